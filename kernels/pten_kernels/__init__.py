@@ -1,0 +1,1 @@
+"""Array functions for NumPy and CuPy. They know no IR."""

@@ -1,0 +1,1 @@
+"""The IR core: contexts, uniquing, definitions, operations and the verifier."""

@@ -1,0 +1,49 @@
+"""Reading and writing files, with the system's errors turned into ours."""
+
+import contextlib
+import os
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from pten_repl.ir.diagnostics import PtenError, did_you_mean
+from pten_repl.ir.source import Source
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report a failure to read `path` as a `PtenError`."""
+    try:
+        yield
+    except FileNotFoundError:
+        siblings = (sibling.name for sibling in path.parent.glob("*"))
+        hint = did_you_mean(path.name, siblings, f"paths start from {Path.cwd()}")
+        raise PtenError("no such file", at=str(path), hint=hint) from None
+    except OSError as error:
+        raise PtenError(f"cannot read it: {error.strerror}", at=str(path)) from None
+    except UnicodeDecodeError as error:
+        message = f"byte {error.start} is not UTF-8 text"
+        raise PtenError(message, at=str(path), hint="save the file as UTF-8") from None
+
+
+def read_source(path: Path) -> Source:
+    with reading(path):
+        return Source(path.read_text(encoding="utf-8-sig"), str(path))
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    draft = path.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise PtenError(f"cannot write it: {error.strerror}", at=str(path)) from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,1 @@
+"""Dialects declared in TableGen."""

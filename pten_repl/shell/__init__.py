@@ -1,0 +1,1 @@
+"""The verbs as magics and as a command line."""

@@ -1,0 +1,1 @@
+"""Tensors, their metadata and storage formats, backends and kernels."""

@@ -1,0 +1,1 @@
+"""What things look like in a notebook and in a terminal."""
