@@ -1,0 +1,185 @@
+"""Exact statistics of a NumPy array, in one pass and a few cache-sized buffers.
+
+Each chunk is summed in float64 as it is. Only where that would lose digits is it first shifted to
+its own mean, or scaled by a power of two. Chunks are combined as exact fractions.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+CHUNK = 1 << 16
+# BLAS starts threads for longer dot products, which costs more than it saves.
+_ROW = 1 << 12
+# Between these, squares and their sums neither overflow nor vanish in float64.
+_TINY, _HUGE = 2.0**-400, 2.0**400
+
+
+class Summary(NamedTuple):
+    """The first four cover the finite values, and are NaN if there are none."""
+
+    min: float
+    max: float
+    mean: float
+    std: float
+    nan_count: int
+    neg_inf_count: int
+    pos_inf_count: int
+    zero_count: int
+
+
+@dataclass
+class Moments:
+    """The count, sum and sum of squares of some values, added up without rounding."""
+
+    count: int = 0
+    total: Fraction = Fraction(0)
+    squares: Fraction = Fraction(0)
+    _totals: list[float] = field(default_factory=list)
+    _squares: list[float] = field(default_factory=list)
+
+    def add(
+        self, count: int, total: float, squares: float, origin: Fraction | int = 0, scale: int = 0
+    ) -> None:
+        """Take in values whose sums were formed from `(x - origin) / 2**scale`."""
+        self.count += count
+        if not origin and not scale:
+            self._totals.append(total)
+            self._squares.append(squares)
+            return
+        unit = Fraction(2) ** scale
+        shifted = Fraction(total) * unit
+        self.total += shifted + count * origin
+        self.squares += Fraction(squares) * unit * unit + origin * (2 * shifted + count * origin)
+
+    def mean_and_std(self) -> tuple[float, float]:
+        mean = (self.total + Fraction(math.fsum(self._totals))) / self.count
+        variance = (self.squares + Fraction(math.fsum(self._squares))) / self.count - mean * mean
+        if variance <= 0:
+            return float(mean), 0.0
+        # The variance may be out of float64's range when its root is not.
+        half = (variance.numerator.bit_length() - variance.denominator.bit_length()) // 2
+        root = Fraction(math.sqrt(variance / Fraction(4) ** half)) * Fraction(2) ** half
+        return float(mean), float(min(root, Fraction(np.finfo(np.float64).max)))
+
+
+def real_values(xp: Any, array: Any) -> Any:
+    """`array` in a real dtype that is fast to compute in; complex numbers become magnitudes."""
+    if array.dtype.kind == "c":
+        wide = array.astype(xp.complex128)
+        largest = np.finfo(np.float64).max
+        magnitude = xp.where(xp.isinf(wide), xp.inf, xp.minimum(xp.abs(wide), largest))
+        return xp.where(xp.isnan(wide), xp.nan, magnitude)
+    if array.dtype.kind == "b":
+        return array.astype(xp.uint8)
+    if array.dtype.kind in "iu" or array.dtype.itemsize >= 4:
+        return array
+    return array.astype(xp.float32)
+
+
+def chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """All the elements as real values, in memory order. A chunk is valid until the next."""
+    if array.size <= CHUNK or array.flags.forc:
+        flat = array.ravel("K")
+        pieces: Any = (flat[start : start + CHUNK] for start in range(0, flat.size, CHUNK))
+    else:
+        flags: Any = ["external_loop", "buffered"]
+        pieces = np.nditer(array, flags, [["readonly", "contig"]], buffersize=CHUNK)
+    return (real_values(np, piece) for piece in pieces)
+
+
+@np.errstate(all="ignore")
+def summarize(array: NDArray[Any]) -> Summary:
+    moments = Moments()
+    low, high = math.inf, -math.inf
+    nans = neg_infs = pos_infs = zeros = 0
+    scratch = np.empty(min(array.size, CHUNK))
+    for chunk in chunks(array):
+        least, most = chunk.min().item(), chunk.max().item()
+        if not (math.isfinite(least) and math.isfinite(most)):
+            nans += int(np.count_nonzero(chunk != chunk))
+            neg_infs += int(np.count_nonzero(chunk == -np.inf))
+            pos_infs += int(np.count_nonzero(chunk == np.inf))
+            chunk = chunk[np.isfinite(chunk)]
+            if not chunk.size:
+                continue
+            least, most = chunk.min().item(), chunk.max().item()
+        low, high = min(low, least), max(high, most)
+        if least <= 0 <= most:
+            zeros += int(np.count_nonzero(chunk == 0))
+        _accumulate(moments, chunk, least, most, scratch[: chunk.size])
+    if not moments.count:
+        return Summary(*[math.nan] * 4, nans, neg_infs, pos_infs, 0)
+    mean, std = moments.mean_and_std()
+    if low < 0 < high and abs(mean) < std * 2.0 ** (-20 if array.itemsize > 4 else -30):
+        # The terms cancelled so far that float64's rounding may show in what is left.
+        mean = float(_exact_sum(array, max(-low, high)) / moments.count)
+    mean = float(min(max(mean, low), high))
+    return Summary(low, high, mean, std, nans, neg_infs, pos_infs, zeros)
+
+
+def _accumulate(
+    moments: Moments, chunk: NDArray[Any], least: float, most: float, wide: NDArray[np.float64]
+) -> None:
+    if least == most:
+        moments.add(chunk.size, 0.0, 0.0, Fraction(least))
+        return
+    origin: Fraction | int = 0
+    scale, reach = 0, max(-least, most)
+    if isinstance(least, int) and reach > 2**53:
+        # Differences from the least fit uint64, and keep the low bits that float64 would drop.
+        origin, chunk = least, (chunk - least).view(np.uint64)
+    wide[:] = chunk
+    if not _TINY < reach < _HUGE:
+        scale = math.frexp(reach)[1]
+        np.ldexp(wide, -scale, out=wide)
+    total, squares = _sums(wide)
+    if total * total > 0.99 * squares * wide.size:  # The spread is small beside the mean.
+        centre = total / wide.size
+        wide -= centre
+        origin += Fraction(centre) * Fraction(2) ** scale
+        total, squares = _sums(wide)
+    moments.add(wide.size, total, squares, origin, scale)
+
+
+_ONES = np.ones(_ROW)
+
+
+def _sums(wide: NDArray[np.float64]) -> tuple[float, float]:
+    """The sum, and the sum of squares."""
+    whole = wide.size - wide.size % _ROW
+    total = squares = 0.0
+    if whole:
+        rows = wide[:whole].reshape(-1, _ROW)
+        total, squares = sum(np.vecdot(rows, _ONES).tolist()), sum(np.vecdot(rows, rows).tolist())
+    if whole < wide.size:
+        rest = wide[whole:]
+        total, squares = total + float(rest.sum()), squares + float(rest.dot(rest))
+    return total, squares
+
+
+def _exact_sum(array: NDArray[Any], reach: float) -> Fraction:
+    """The sum of the finite values, none of them beyond `reach`, with no rounding at all."""
+    total = Fraction(0)
+    for chunk in chunks(array):
+        if chunk.dtype.kind in "iu":
+            wide = chunk.astype(np.int64)
+            total += (int((wide >> 32).sum()) << 32) + int((wide & 0xFFFFFFFF).sum())
+            continue
+        rest = chunk.astype(np.float64)
+        rest[~np.isfinite(chunk)] = 0
+        left = reach
+        while left:
+            # Peel off each value's top bits, as whole units so small that their sum is exact.
+            unit = 2.0 ** max(math.frexp(left)[1] - 36, -1074)
+            units = np.trunc(rest / unit)
+            total += int(units.sum()) * Fraction(unit)
+            units *= unit
+            rest -= units
+            left = max(-rest.min(), rest.max())
+    return total
