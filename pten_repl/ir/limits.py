@@ -1,0 +1,27 @@
+"""Keeping Python's own machinery out of the way of large and deep IR."""
+
+import contextlib
+import gc
+import sys
+from collections.abc import Iterator
+
+from pten_repl.ir.diagnostics import MAX_NESTING
+
+_FRAMES_PER_LEVEL = 12
+
+
+@contextlib.contextmanager
+def bulk_work() -> Iterator[None]:
+    """Make room to recurse to the nesting limit, and pause the cycle collector.
+
+    Building IR frees nothing, yet the collector would scan it again and again as it grows.
+    """
+    # Never lowered again: another thread may be deep in the same kind of work.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + MAX_NESTING * _FRAMES_PER_LEVEL))
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
