@@ -1,8 +1,9 @@
 """The builtin attributes that are not arrays of numbers."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from pten_repl.ir import floats
 from pten_repl.ir.diagnostics import PtenError
@@ -54,6 +55,11 @@ class FloatAttr(Attribute):
         if isinstance(type_, FloatType) and hasattr(bits, "__float__"):
             return floats.encode(type_.name, bits), type_
         return params
+
+    def verify(self) -> None:
+        too_wide = int.from_bytes(self.bits, "little") >> self.type.width
+        if too_wide or len(self.bits) != floats.byte_size(self.type.name):
+            raise PtenError(f"these are not the {self.type.width} bits of an {self.type}")
 
     @property
     def value(self) -> float:
@@ -134,11 +140,29 @@ class DictionaryAttr(Attribute):
 
 
 class OpaqueAttr(Attribute):
-    """An attribute of an undeclared dialect, kept as the text after the dialect's name."""
+    """An attribute of an undeclared dialect, kept as the text after the dialect's name.
+
+    `body` starts with `.` or `<`. `aliases` holds what each `#name` or `!name` in it stands for.
+    """
 
     dialect: str
     body: str
     type: Type | None = None
+    aliases: tuple[tuple[str, Type | Attribute], ...] = ()
+
+
+class DistinctAttr(Attribute):
+    """An attribute that equals no other. `number` is the label that its text gave it."""
+
+    referenced: Attribute
+    number: int
+    serial: int
+
+    _serials: ClassVar[Iterator[int]] = itertools.count()
+
+    @classmethod
+    def fresh(cls, referenced: Attribute, number: int = 0) -> "DistinctAttr":
+        return cls.get(referenced.context, referenced, number, next(cls._serials))
 
 
 def type_of(attribute: Attribute) -> Type | None:

@@ -1,5 +1,7 @@
 """Where an op came from."""
 
+from typing import Any
+
 from pten_repl.ir.uniqued import Attribute
 
 
@@ -16,14 +18,15 @@ class UnknownLoc(Location):
 
 
 class FileLineColLoc(Location):
-    """A position in a file or a cell."""
+    """A position in a file or a cell, or the range from it to the line and column `end`."""
 
     file: str
     line: int
-    column: int
+    column: int | None = None
+    end: tuple[int, int] | None = None
 
     def brief(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
+        return f"{self.file}:{self.line}" + ("" if self.column is None else f":{self.column}")
 
 
 class NameLoc(Location):
@@ -31,6 +34,11 @@ class NameLoc(Location):
 
     name: str
     child: Location | None = None
+
+    @classmethod
+    def canonical(cls, *params: Any) -> tuple[Any, ...]:
+        name, child = params
+        return name, None if isinstance(child, UnknownLoc) else child
 
     def brief(self) -> str:
         place = self.child and self.child.brief()

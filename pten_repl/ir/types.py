@@ -53,6 +53,10 @@ class ComplexType(Type):
 
     element_type: Type
 
+    def verify(self) -> None:
+        if not isinstance(self.element_type, IntegerType | FloatType):
+            raise PtenError(f"a complex number cannot be made of {self.element_type}")
+
 
 class TupleType(Type):
     """A fixed list of values of any types."""
@@ -84,6 +88,8 @@ class ShapedType(Type):
     def verify(self) -> None:
         if self.shape and min(self.shape) < DYNAMIC:
             raise PtenError(f"a dim cannot be {min(self.shape)}", hint="an unknown dim is -1")
+        if isinstance(self.element_type, FunctionType | NoneType | TupleType | TensorType):
+            raise PtenError(f"{self.element_type} cannot be the type of an element")
 
 
 class TensorType(ShapedType):
@@ -91,12 +97,36 @@ class TensorType(ShapedType):
 
     encoding: Attribute | None = None
 
+    def verify(self) -> None:
+        super().verify()
+        if self.shape is None and self.encoding is not None:
+            raise PtenError("a tensor of unknown rank cannot have an encoding")
+
+
+class VectorType(ShapedType):
+    """A vector: `vector<4x[8]xf32>`. `scalable` lists the axes that stand in brackets."""
+
+    scalable: tuple[int, ...] = ()
+
+    def verify(self) -> None:
+        super().verify()
+        if self.shape is None or min(self.shape, default=1) < 1:
+            raise PtenError("each dim of a vector must be a positive number")
+        if isinstance(self.element_type, ShapedType | ComplexType):
+            raise PtenError(f"{self.element_type} cannot be the type of a vector's element")
+        if list(self.scalable) != [a for a in range(len(self.shape)) if a in self.scalable]:
+            raise PtenError(f"the scalable axes {self.scalable} must be axes of it, in order")
+
 
 class OpaqueType(Type):
-    """A type of an undeclared dialect, kept as the text after the dialect's name."""
+    """A type of an undeclared dialect, kept as the text after the dialect's name.
+
+    `body` starts with `.` or `<`. `aliases` holds what each `#name` or `!name` in it stands for.
+    """
 
     dialect: str
     body: str
+    aliases: tuple[tuple[str, Type | Attribute], ...] = ()
 
 
 def element_type_of(type_: Type) -> Type:
