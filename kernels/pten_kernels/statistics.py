@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 CHUNK = 1 << 16
 # BLAS starts threads for longer dot products, which costs more than it saves.
 _ROW = 1 << 12
-# Between these, squares and their sums neither overflow nor vanish in float64.
-_TINY, _HUGE = 2.0**-400, 2.0**400
+_ONES = np.ones(_ROW)
+_DEVICE_CHUNK = 1 << 24
 
 
 class Summary(NamedTuple):
@@ -57,15 +57,15 @@ class Moments:
         self.total += shifted + count * origin
         self.squares += Fraction(squares) * unit * unit + origin * (2 * shifted + count * origin)
 
-    def mean_and_std(self) -> tuple[float, float]:
+    def mean_and_std(self) -> tuple[Fraction, float]:
         mean = (self.total + Fraction(math.fsum(self._totals))) / self.count
         variance = (self.squares + Fraction(math.fsum(self._squares))) / self.count - mean * mean
         if variance <= 0:
-            return float(mean), 0.0
+            return mean, 0.0
         # The variance may be out of float64's range when its root is not.
         half = (variance.numerator.bit_length() - variance.denominator.bit_length()) // 2
         root = Fraction(math.sqrt(variance / Fraction(4) ** half)) * Fraction(2) ** half
-        return float(mean), float(min(root, Fraction(np.finfo(np.float64).max)))
+        return mean, float(min(root, Fraction(np.finfo(np.float64).max)))
 
 
 def real_values(xp: Any, array: Any) -> Any:
@@ -82,15 +82,14 @@ def real_values(xp: Any, array: Any) -> Any:
     return array.astype(xp.float32)
 
 
-def chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+def chunks(xp: Any, array: Any) -> Iterator[Any]:
     """All the elements as real values, in memory order. A chunk is valid until the next."""
-    if array.size <= CHUNK or array.flags.forc:
-        flat = array.ravel("K")
-        pieces: Any = (flat[start : start + CHUNK] for start in range(0, flat.size, CHUNK))
+    if xp is not np or array.size <= CHUNK or array.flags.forc:
+        flat, step = array.ravel("K"), CHUNK if xp is np else _DEVICE_CHUNK
+        pieces: Any = (flat[start : start + step] for start in range(0, flat.size, step))
     else:
-        flags: Any = ["external_loop", "buffered"]
-        pieces = np.nditer(array, flags, [["readonly", "contig"]], buffersize=CHUNK)
-    return (real_values(np, piece) for piece in pieces)
+        pieces = np.nditer(array, ["external_loop", "buffered"], buffersize=CHUNK)
+    return (real_values(xp, piece) for piece in pieces)
 
 
 @np.errstate(all="ignore")
@@ -99,7 +98,7 @@ def summarize(array: NDArray[Any]) -> Summary:
     low, high = math.inf, -math.inf
     nans = neg_infs = pos_infs = zeros = 0
     scratch = np.empty(min(array.size, CHUNK))
-    for chunk in chunks(array):
+    for chunk in chunks(np, array):
         least, most = chunk.min().item(), chunk.max().item()
         if not (math.isfinite(least) and math.isfinite(most)):
             nans += int(np.count_nonzero(chunk != chunk))
@@ -113,14 +112,35 @@ def summarize(array: NDArray[Any]) -> Summary:
         if least <= 0 <= most:
             zeros += int(np.count_nonzero(chunk == 0))
         _accumulate(moments, chunk, least, most, scratch[: chunk.size])
+    return conclude(np, array, moments, low, high, (nans, neg_infs, pos_infs, zeros))
+
+
+def conclude(
+    xp: Any,
+    array: Any,
+    moments: Moments,
+    low: float,
+    high: float,
+    counts: tuple[int, int, int, int],
+) -> Summary:
+    """The summary of an array whose finite values have these moments and this range."""
     if not moments.count:
-        return Summary(*[math.nan] * 4, nans, neg_infs, pos_infs, 0)
+        return Summary(math.nan, math.nan, math.nan, math.nan, *counts)
     mean, std = moments.mean_and_std()
     if low < 0 < high and abs(mean) < std * 2.0 ** (-20 if array.itemsize > 4 else -30):
         # The terms cancelled so far that float64's rounding may show in what is left.
-        mean = float(_exact_sum(array, max(-low, high)) / moments.count)
-    mean = float(min(max(mean, low), high))
-    return Summary(low, high, mean, std, nans, neg_infs, pos_infs, zeros)
+        mean = _exact_sum(xp, array, max(-low, high)) / moments.count
+    return Summary(low, high, min(max(float(mean), float(low)), float(high)), std, *counts)
+
+
+def scale_for(reach: float) -> int:
+    """The power of two to divide by, so that squares neither overflow nor vanish in float64."""
+    return 0 if 2.0**-400 < reach < 2.0**400 else max(-1000, min(math.frexp(reach)[1], 1000))
+
+
+def is_off_centre(count: int, total: float, squares: float) -> bool:
+    """Whether the spread is so small beside the mean that these sums would lose it."""
+    return total * (total / count) > 0.99 * squares
 
 
 def _accumulate(
@@ -130,24 +150,20 @@ def _accumulate(
         moments.add(chunk.size, 0.0, 0.0, Fraction(least))
         return
     origin: Fraction | int = 0
-    scale, reach = 0, max(-least, most)
+    reach = max(-least, most)
     if isinstance(least, int) and reach > 2**53:
         # Differences from the least fit uint64, and keep the low bits that float64 would drop.
         origin, chunk = least, (chunk - least).view(np.uint64)
     wide[:] = chunk
-    if not _TINY < reach < _HUGE:
-        scale = math.frexp(reach)[1]
-        np.ldexp(wide, -scale, out=wide)
+    if scale := scale_for(reach):
+        wide *= 2.0**-scale
     total, squares = _sums(wide)
-    if total * total > 0.99 * squares * wide.size:  # The spread is small beside the mean.
+    if is_off_centre(wide.size, total, squares):
         centre = total / wide.size
         wide -= centre
         origin += Fraction(centre) * Fraction(2) ** scale
         total, squares = _sums(wide)
     moments.add(wide.size, total, squares, origin, scale)
-
-
-_ONES = np.ones(_ROW)
 
 
 def _sums(wide: NDArray[np.float64]) -> tuple[float, float]:
@@ -163,23 +179,23 @@ def _sums(wide: NDArray[np.float64]) -> tuple[float, float]:
     return total, squares
 
 
-def _exact_sum(array: NDArray[Any], reach: float) -> Fraction:
+def _exact_sum(xp: Any, array: Any, reach: float) -> Fraction:
     """The sum of the finite values, none of them beyond `reach`, with no rounding at all."""
     total = Fraction(0)
-    for chunk in chunks(array):
+    for chunk in chunks(xp, array):
         if chunk.dtype.kind in "iu":
             wide = chunk.astype(np.int64)
             total += (int((wide >> 32).sum()) << 32) + int((wide & 0xFFFFFFFF).sum())
             continue
         rest = chunk.astype(np.float64)
-        rest[~np.isfinite(chunk)] = 0
-        left = reach
+        rest[~xp.isfinite(chunk)] = 0
+        left, bits = reach, 53 - chunk.size.bit_length()
         while left:
             # Peel off each value's top bits, as whole units so small that their sum is exact.
-            unit = 2.0 ** max(math.frexp(left)[1] - 36, -1074)
-            units = np.trunc(rest / unit)
+            unit = 2.0 ** max(math.frexp(left)[1] - bits, -1074)
+            units = xp.trunc(rest / unit)
             total += int(units.sum()) * Fraction(unit)
             units *= unit
             rest -= units
-            left = max(-rest.min(), rest.max())
+            left = max(-float(rest.min()), float(rest.max()))
     return total

@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _LOCK = threading.Lock()
 class Allocation:
     """There is one for each block of memory, so tensors share memory if theirs is the same."""
 
-    unwritten: "weakref.WeakSet[Allocation]" = weakref.WeakSet()
+    unwritten: ClassVar[weakref.WeakSet["Allocation"]] = weakref.WeakSet()
     """Those that nothing has been stored in yet."""
 
     def __init__(self, owner: Any, backend: Backend) -> None:
@@ -79,7 +79,7 @@ class Allocation:
         start, end = byte_span(meta)
         if start < 0 or end > self.nbytes:
             raise PtenError(
-                f"the view spans bytes {start:,} to {end:,}, but its allocation has {self.nbytes:,}",
+                f"the view spans bytes {start:,} to {end:,} of an allocation of {self.nbytes:,}",
                 notes=[f"dims {meta.dims}, strides {meta.strides}, offset {meta.offset}"],
                 hint="strides count elements, and the offset counts bytes",
             )

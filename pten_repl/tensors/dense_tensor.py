@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pten_kernels.reorder import pack, unpack
 
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, counted, shortened
 from pten_repl.tensors.allocation import Allocation
 from pten_repl.tensors.backends import (
     NUMPY,
@@ -21,11 +21,22 @@ from pten_repl.tensors.backends import (
     get_backend,
 )
 from pten_repl.tensors.base import TensorBase
+from pten_repl.tensors.dlpack import to_capsule
 from pten_repl.tensors.dtypes import DType, as_dtype
+from pten_repl.tensors.errors import BadIndexError, CannotShareError
 from pten_repl.tensors.formats import StorageFormat, find_format
+from pten_repl.tensors.indexing import as_index, index_errors, indexed_lod
 from pten_repl.tensors.interop import as_array
-from pten_repl.tensors.lod import LoD, LoDLike, checked_lod
-from pten_repl.tensors.meta import DataLayout, DenseTensorMeta, Dims, as_dims
+from pten_repl.tensors.lod import (
+    LoD,
+    LoDLike,
+    checked_lod,
+    lod_from_lengths,
+    nest,
+    slice_sequences,
+    unnest,
+)
+from pten_repl.tensors.meta import UNKNOWN, DataLayout, DenseTensorMeta, Dims, as_dims
 from pten_repl.tensors.storage_properties import StorageProperties
 
 
@@ -69,6 +80,13 @@ class DenseTensor(TensorBase):
         Allocation.unwritten.add(made.allocation)
         return made
 
+    @staticmethod
+    def from_nested(nested: Iterable[Any], levels: int = 1, dtype: Any = None) -> "DenseTensor":
+        """Sequences of unequal length, `levels` deep, as rows under a LoD."""
+        rows, lod = unnest(nested, levels)
+        array = as_array(rows)
+        return tensor(array if dtype is None else array.astype(as_dtype(dtype)), lod)
+
     @property
     def meta(self) -> DenseTensorMeta:
         if self._meta is None:
@@ -77,7 +95,7 @@ class DenseTensor(TensorBase):
                 strides = self._format.blocking.strides(dims)
             else:
                 strides = tuple(stride // stored.itemsize for stride in stored.strides)
-            offset = 0 if stored.base is None else self.allocation.offset_of(stored)
+            offset = 0 if stored.flags.owndata else self.allocation.offset_of(stored)
             self._meta = DenseTensorMeta(
                 stored.dtype, dims, self._layout, self._lod, offset, not dims, strides
             )
@@ -147,6 +165,85 @@ class DenseTensor(TensorBase):
         """The stored array itself, in its physical shape, with any padding."""
         return self._stored
 
+    def item(self) -> Any:
+        if self.numel != 1:
+            message = f"a tensor of shape {list(self.shape)} is not one number or truth value"
+            raise PtenError(message, hint="reduce it first, or look at tensor.numpy()")
+        return self.numpy().item()
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
+    def to_nested(self) -> Any:
+        """The rows as lists, grouped by each level of the LoD."""
+        return nest(self.tolist(), self._lod)
+
+    def with_lod(self, lod: LoDLike = (), *, lengths: LoDLike | None = None) -> "DenseTensor":
+        """The same memory under another LoD, given as offsets or as lengths."""
+        return tensor(self, lod if lengths is None else lod_from_lengths(lengths))
+
+    def sequence(self, index: int) -> "DenseTensor":
+        """A view of one outermost sequence, under the LoD levels that lie below it."""
+        count = self._sequence_count()
+        if not -count <= index < count:
+            raise BadIndexError(f"there is no sequence {index} among {count:,}")
+        lod, rows = slice_sequences(self._lod, index % count, index % count + 1)
+        return self._view(self.array[rows], lod[1:], self._layout)
+
+    def sequences(self, start: int | None = None, stop: int | None = None) -> "DenseTensor":
+        """A view of the outermost sequences `[start:stop]`, empty ones included."""
+        chosen = range(self._sequence_count())[start:stop]
+        lod, rows = slice_sequences(self._lod, chosen.start, chosen.start + len(chosen))
+        return self._view(self.array[rows], lod, self._layout)
+
+    def _sequence_count(self) -> int:
+        if not self._lod:
+            raise PtenError("this tensor has no LoD", hint="give it one with with_lod(lengths=...)")
+        return len(self._lod[0]) - 1
+
+    def __getitem__(self, index: Any) -> "DenseTensor":
+        array = self.array
+        parts = as_index(index, array)
+        with index_errors(self.shape):
+            picked = array[parts]
+        keeps_axes = picked.ndim == self.ndim or isinstance(index, int)
+        layout = self._layout if keeps_axes else DataLayout.NCHW
+        return self._view(picked, indexed_lod(self._lod, self.shape, parts), layout)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if self.backend is NUMPY and not self._stored.flags.writeable:
+            raise PtenError("this tensor's memory is read-only", hint="write to a copy() of it")
+        array = self.array.copy() if self.is_blocked else self.array
+        if not isinstance(value, int | float | complex):
+            value = as_tensor(value).to_backend(self.backend).array
+        with index_errors(self.shape):
+            array[as_index(index, array)] = value
+        if self._format and self.is_blocked:
+            packed = pack(self.backend.xp, array, self._format.blocking)
+            self._stored[...] = packed.reshape(self._stored.shape)
+        self.mark_initialized()
+
+    def _reshape(self, dims: Dims) -> "DenseTensor":
+        try:
+            if min(dims, default=0) < UNKNOWN:
+                raise ValueError
+            array = self.array.reshape(dims)
+        except ValueError:
+            held = f"the {counted(self.numel, 'element')} of {list(self.shape)}"
+            raise PtenError(f"cannot reshape {held} to {list(dims)}") from None
+        lod = self._lod if array.shape[:1] == self.shape[:1] else ()
+        return self._view(array, lod, self._layout if array.ndim == self.ndim else DataLayout.NCHW)
+
+    def _transpose(self, perm: Dims) -> "DenseTensor":
+        lod = self._lod if perm[:1] == (0,) else ()
+        return self._view(self.array.transpose(perm), lod, self._layout.transposed(perm))
+
+    def _view(self, array: Array, lod: LoD, layout: DataLayout) -> "DenseTensor":
+        made = _tensor(array, lod, layout)
+        if not self.initialized:  # It may be a copy, as a reshape of scattered elements is.
+            Allocation.unwritten.add(made.allocation)
+        return made
+
     @property
     def format(self) -> str:
         """The order of the axes of `physical()`. A plain tensor's is its layout."""
@@ -210,15 +307,52 @@ class DenseTensor(TensorBase):
         return self._allocation
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False and (self.is_blocked or self.backend is not NUMPY):
+            raise self._needs_copy()
         return np.array(self.numpy(), dtype, copy=copy)
 
+    def __dlpack__(self, **options: Any) -> Any:
+        if self.is_blocked and options.get("copy") is False:
+            raise self._needs_copy()
+        return to_capsule((self.to_plain() if self.is_blocked else self).array, **options)
+
+    def __dlpack_device__(self) -> Any:
+        return self._stored.__dlpack_device__()
+
+    @property
+    def __cuda_array_interface__(self) -> Any:
+        if self.is_blocked:  # The interface is a bare pointer, which would not keep a copy alive.
+            raise AttributeError(f"{self.format} has no strides to describe; call to_plain()")
+        return self.array.__cuda_array_interface__
+
+    def _needs_copy(self) -> CannotShareError:
+        return CannotShareError(f"a {self.format} tensor on the {self.place} has to be copied")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        stored = self.backend.to_numpy(self._stored)
+        fields = ("_lod", "_layout", "_format", "storage_properties")
+        state = {name: getattr(self, name) for name in fields}
+        return _unpickled, (stored, self.backend, self.initialized), state
+
     def __bool__(self) -> bool:
-        if self.numel != 1:
-            raise PtenError(f"a tensor of shape {list(self.shape)} is neither true nor false")
-        return bool(self.array)
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
 
     def __repr__(self) -> str:
-        return f"DenseTensor({self.dtype}{list(self.shape)})"
+        parts = [f"{self.dtype}{list(self.shape)}"]
+        if not self.initialized:
+            parts.append("uninitialised")
+        elif self.numel <= 16 and max(self.shape, default=0) <= 16:
+            parts.append(" ".join(np.array2string(self.numpy(), separator=", ").split()))
+        parts += [f"lod={shortened(str(self._lod), 60)}"] if self._lod else []
+        parts += [self.format] if self.format != DataLayout.NCHW or self._format else []
+        parts += [self.place.value] if self.backend is not NUMPY else []
+        return f"DenseTensor({', '.join(parts)})"
 
 
 def _tensor(array: Array, lod: LoD, layout: DataLayout) -> DenseTensor:
@@ -228,7 +362,35 @@ def _tensor(array: Array, lod: LoD, layout: DataLayout) -> DenseTensor:
     return made
 
 
-def tensor(array: Any, lod: LoDLike | None = (), layout: str = "NCHW") -> DenseTensor:
-    """A tensor over the memory of `array`, whose axes are already in the order `layout` names."""
-    array = as_array(array)
-    return _tensor(array, checked_lod(lod, array.shape), DataLayout(layout))
+def _unpickled(stored: NDArray[Any], backend: Backend, initialized: bool) -> DenseTensor:
+    made = DenseTensor.wrap(backend.asarray(stored))
+    if not initialized:
+        Allocation.unwritten.add(made.allocation)
+    return made
+
+
+def as_tensor(thing: Any) -> DenseTensor:
+    """`thing` if it is a `DenseTensor`, or else a tensor over its memory."""
+    if isinstance(thing, DenseTensor):
+        return thing
+    if isinstance(thing, TensorBase | DenseTensorMeta):
+        raise PtenError(
+            f"a {type(thing).__name__} describes a tensor, and has no data",
+            hint="run its program to get the values",
+        )
+    return DenseTensor.wrap(as_array(thing))
+
+
+def tensor(array: Any, lod: LoDLike | None = None, layout: str | None = None) -> DenseTensor:
+    """A tensor over the memory of a NumPy, CuPy, PyTorch, JAX or Paddle array.
+
+    `lod` gives offsets. `layout` says what the array's axes already are, and moves nothing.
+    Without them there is no LoD and the layout is NCHW, or a `DenseTensor` keeps its own.
+    """
+    source = as_tensor(array)
+    lod = source.lod if lod is None else checked_lod(lod, source.shape)
+    if layout is not None and DataLayout(layout) is not source.layout:
+        return source._view(source.array, lod, DataLayout(layout))
+    made = _tensor(source.physical(), lod, source.layout)
+    made._format, made.storage_properties = source.storage_format, source.storage_properties
+    return made

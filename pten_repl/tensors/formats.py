@@ -18,7 +18,7 @@ from pten_repl.tensors.storage_properties import (
     StorageProperties,
 )
 
-# A tag lists the axes, outermost first; a capital marks one that is cut into the blocks that follow.
+# A tag lists the axes, outermost first; capitals are cut into the blocks that follow.
 _TAGS = {
     "NCHW": "nchw",
     "NHWC": "nhwc",

@@ -44,6 +44,11 @@ class DataLayout(StrEnum):
     def channels_last(self) -> bool:
         return self.endswith("C")
 
+    def transposed(self, perm: Sequence[int]) -> "DataLayout":
+        """The layout that the permuted axes spell, or else the default."""
+        letters = "".join(self[axis] for axis in perm) if len(perm) == len(self) else ""
+        return DataLayout.__members__.get(letters, DataLayout.NCHW)
+
 
 class _UnknownLayoutError(PtenError, ValueError):
     """An enum lets only a ValueError out of `_missing_`."""
@@ -151,7 +156,8 @@ class DenseTensorMeta(Displayable):
 
     def replace(self, **changes: Any) -> "DenseTensorMeta":
         """A copy with other values for some fields. New dims alone make it contiguous."""
-        fields = self.fields() | {"strides": None if "dims" in changes else self._strides}
+        fields = self.fields()
+        fields["strides"] = None if "dims" in changes else self._strides
         for name in changes.keys() - fields.keys():
             hint = did_you_mean(name, fields, "its fields are " + ", ".join(fields))
             raise PtenError(f"DenseTensorMeta has no field {name!r}", hint=hint)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from pten_kernels.statistics import summarize
+from pten_kernels.statistics_cuda import summarize_on_device
 
 from pten_repl.ir.services import Displayable
-from pten_repl.tensors.dense_tensor import tensor
+from pten_repl.tensors.backends import NUMPY
+from pten_repl.tensors.dense_tensor import as_tensor
 from pten_repl.tensors.dtypes import DType
 from pten_repl.tensors.meta import Dims
 
@@ -39,8 +41,12 @@ class Stats(Displayable):
 
 def stats(thing: Any) -> Stats:
     """The range, mean, spread, and counts of NaNs, infinities and zeros of a tensor or array."""
-    data = tensor(thing) if not hasattr(thing, "physical") else thing
-    summary = summarize(data.numpy())
+    data = as_tensor(thing)
+    summary = (
+        summarize(data.array)
+        if data.backend is NUMPY
+        else summarize_on_device(data.backend.xp, data.array)
+    )
     return Stats(
         dtype=data.dtype,
         shape=data.shape,
