@@ -1,7 +1,8 @@
 """Making ops: attributes from Python values, result types inferred, and each op checked."""
 
+import contextlib
 import contextvars
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from pten_repl.ir import traits
@@ -60,6 +61,18 @@ class Builder:
     def __exit__(self, *exception: object) -> None:
         _active.set(_active.get()[:-1])
 
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """If the body raises, erase the ops that it has inserted here."""
+        anchor = self._anchor()
+        mark = anchor.previous if anchor else self.block.last
+        try:
+            yield
+        except BaseException:
+            while (op := anchor.previous if anchor else self.block.last) and op is not mark:
+                op.erase()
+            raise
+
     def create(
         self,
         op: str | OpDef,
@@ -104,6 +117,9 @@ class Builder:
         groups = [_as_group(definition, operand) for operand in operands]
         flat = tuple(value for group in groups for value in group)
         entries = wrap_attributes(definition, attributes)
+        for defined in definition.attributes:
+            if defined.filled and defined.default and defined.name not in entries:
+                entries[defined.name] = defined.default(self.context)
         sizes = SEGMENT_SIZES["operand"]
         if definition.has_segment_sizes("operand") and sizes not in entries:
             counts = [*map(len, groups), *[0] * (len(definition.operands) - len(groups))]
@@ -122,13 +138,15 @@ class Builder:
             op.location = at
         elif at:
             op.source, op.offset = at.source, at.start
-        anchor, last = self.before, self.block.last
-        if anchor is None and last and traits.Terminator.name in last.definition.trait_names:
-            anchor = last
-        if anchor is None:
+        if (anchor := self._anchor()) is None:
             self.block.append(op)
         else:
             self.block.insert_before(anchor, op)
+
+    def _anchor(self) -> Operation | None:
+        last = self.block.last
+        terminated = last and traits.Terminator.name in last.definition.trait_names
+        return self.before or (last if terminated else None)
 
     def _check(self, op: Operation, key: Hashable) -> None:
         definition = op.definition

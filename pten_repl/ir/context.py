@@ -92,21 +92,16 @@ class IrContext:
                 hint="contexts share nothing: make it again in this one, or parse its text here",
             )
 
-    def declare(self, declaration: Declaration) -> Dialect:
-        """Swap in a dialect. Each definition that has not changed keeps its identity."""
+    def declare(self, *declarations: Declaration) -> Dialect:
+        """Swap in dialects, all or none, and return the last. What is unchanged stays itself."""
         with self._lock:
-            old = self.find_dialect(declaration.name)
-            new = Dialect(self, declaration, old.generation + 1 if old else 1)
-            classes = declaration.classes
-            if old and old.name == "builtin":  # All IR is made of these, so they stay.
-                classes = [abstract.cls for abstract in old.abstracts]
-            self._fill(new, declaration.ops, classes, old)
-            for rule in declaration.rules:
-                self.rules.attach(rule)
-            if old and _content(old) == _content(new):
-                return old
-            self._swap(old, new)
-            return new
+            prepared = [self._prepare(declaration) for declaration in declarations]
+            for declaration, (old, new) in zip(declarations, prepared, strict=True):
+                for rule in declaration.rules:
+                    self.rules.attach(rule)
+                if old is None or _content(old) != _content(new):
+                    self._swap(old, new)
+            return self.dialects[declarations[-1].name]
 
     def extend(self, name: str, cls: type[Uniqued]) -> None:
         """Add one class of types or attributes to a dialect, which need not exist yet."""
@@ -116,17 +111,23 @@ class IrContext:
                 self._add_class(dialect, cls)
                 self._register(dialect.abstracts[-1])
 
-    def _fill(
-        self, new: Dialect, ops: list[OpDef], classes: list[type[Uniqued]], old: Dialect | None
-    ) -> None:
-        for schema in ops:
+    def _prepare(self, declaration: Declaration) -> tuple[Dialect | None, Dialect]:
+        old = self.find_dialect(declaration.name)
+        new = Dialect(self, declaration, old.generation + 1 if old else 1)
+        for schema in declaration.ops:
             if schema.mnemonic in new.ops:
-                raise PtenError(f"op {schema.name!r} is defined twice", at=new.origin)
+                at = declaration.spans.get(schema.name, new.origin)
+                raise PtenError(f"op {schema.name!r} is defined twice", at=at)
             kept = old.ops.get(schema.mnemonic) if old else None
             unchanged = kept if kept and kept.same_schema(schema) else None
             new.ops[schema.mnemonic] = unchanged or schema.bound_to(new)
+        classes = declaration.classes
+        if old and old.name == "builtin":  # All IR is made of these, so they stay.
+            classes = [abstract.cls for abstract in old.abstracts]
+            new.ops = old.ops | new.ops
         for cls in classes:
             self._add_class(new, cls)
+        return old, new
 
     def _add_class(self, dialect: Dialect, cls: type[Uniqued]) -> None:
         table: dict[str, Any] = dialect.types if cls.sigil == "!" else dialect.attributes

@@ -69,6 +69,8 @@ class AttributeDef:
     optional: bool = False
     default: Callable[[IrContext], Attribute] | None = field(default=None, compare=False)
     default_text: str | None = None
+    filled: bool = False
+    """Whether an op that lacks the attribute is given the default to hold."""
 
 
 class TypeLink(NamedTuple):

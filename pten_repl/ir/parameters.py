@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 
 from pten_repl.ir.enums import Enumeration
 
+Keyword = typing.NewType("Keyword", str)
+"""The kind of a string that text spells bare, with no quotes."""
+
 
 class Required:
     """The default of a parameter that has none."""
@@ -25,6 +28,8 @@ class Parameter(NamedTuple):
 def is_of_kind(value: Any, kind: Any) -> bool:
     if type(value) is kind or kind is Any:
         return True
+    if kind is Keyword:
+        return isinstance(value, str) and value.isascii() and value.isidentifier()
     if isinstance(kind, Enumeration):
         return isinstance(value, int) and kind.spelling_of(value) is not None
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)

@@ -159,6 +159,9 @@ NoRegionArguments = Trait(
     summary="its regions have no arguments",
     check_structure=_check_no_region_arguments,
 )
+ProgramInput = Trait("ProgramInput", summary="stands for the program's input of that `name`")
+ProgramOutput = Trait("ProgramOutput", summary="its operand is the program's output number `col`")
+Weight = Trait("Weight", summary="stands for the weight called `parameter_name`")
 Symbol = Trait("Symbol", summary="is named by its sym_name", check=_check_symbol)
 SymbolTable = Trait(
     "SymbolTable", summary="holds uniquely named ops", check_structure=_check_symbol_table

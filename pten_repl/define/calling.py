@@ -1,0 +1,135 @@
+"""Calling an op as a function: on data it computes, and on descriptions it appends IR."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pten_repl.define.callers import caller
+from pten_repl.define.sketch import builder_for, value_of
+from pten_repl.ir.attributes import DictionaryAttr
+from pten_repl.ir.builder import Builder, wrap_attributes
+from pten_repl.ir.context import current_context
+from pten_repl.ir.definitions import Arity, OpDef, ValueDef
+from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.operation import Value
+from pten_repl.ir.types import NoneType, TupleType
+from pten_repl.tensors.backends import NUMPY
+from pten_repl.tensors.base import TensorBase
+from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
+from pten_repl.tensors.desc_tensor import DescTensor
+from pten_repl.tensors.inference import ShapeRule
+from pten_repl.tensors.invocation import choose_kernel, invoke, tensors_in
+from pten_repl.tensors.ir_types import brief, spec_of, type_for
+from pten_repl.tensors.operands import HostOperand, per_operand
+
+
+def call_op(name: str, operands: Sequence[Any], attributes: Mapping[str, Any]) -> Any:
+    """`operands` has one entry for each of the op's definitions of an operand."""
+    described = _descriptions_in(operands)
+    try:
+        if not described and Builder.active() is None:
+            return _compute(current_context().find_op(name), operands, attributes)
+        with builder_for(described) as builder:
+            return _append(builder, builder.context.find_op(name), operands, attributes)
+    except PtenError as error:
+        raise error.located(caller()) from error.__cause__
+
+
+def _descriptions_in(operands: Sequence[Any]) -> list[DescTensor]:
+    found = []
+    for operand in operands:
+        if isinstance(operand, DescTensor | Value):
+            found.append(DescTensor(operand) if isinstance(operand, Value) else operand)
+        elif isinstance(operand, list | tuple):
+            found += _descriptions_in(operand)
+    return found
+
+
+def _groups(definition: OpDef, operands: Sequence[Any]) -> list[list[Any]]:
+    """Each operand as a list of tensors, where a tensor may itself be a list: a tuple value."""
+    return [
+        [_as_operand(defined, item) for item in _members(defined, operand)]
+        for defined, operand in zip(definition.operands, operands, strict=True)
+    ]
+
+
+def _members(defined: ValueDef, operand: Any) -> Sequence[Any]:
+    if operand is None and defined.arity is not Arity.ONE:
+        return []
+    is_list = defined.arity is Arity.VARIADIC and isinstance(operand, list | tuple)
+    return operand if is_list else [operand]
+
+
+def _as_operand(defined: ValueDef, item: Any) -> Any:
+    if isinstance(item, TensorBase | Value):
+        return item
+    if isinstance(defined.constraint, HostOperand):
+        return defined.constraint.make(item)
+    if isinstance(item, list | tuple) and defined.constraint.cls is TupleType:
+        return [_as_operand(ValueDef(defined.name), member) for member in item]
+    return as_tensor(item)
+
+
+def _compute(definition: OpDef, operands: Sequence[Any], attributes: Mapping[str, Any]) -> Any:
+    context = definition.context
+    groups = _groups(definition, operands)
+    wrapped = wrap_attributes(definition, attributes)
+    for defined, group in zip(definition.operands, groups, strict=True):
+        for item in group:
+            if not defined.constraint.accepts(type_for(context, item)):
+                wanted = f"must be {defined.constraint.summary}, but got {brief(item)}"
+                raise PtenError(f"'{definition.name}' op operand ${defined.name} {wanted}")
+    attrs = definition.python_attributes(DictionaryAttr.get(context, wrapped))
+    rule = definition.rule(ShapeRule)
+    inferred = rule.on_tensors(definition, groups, attrs) if rule else []
+    backends = (tensor.backend for tensor in tensors_in(groups))
+    backend = next((each for each in backends if each is not NUMPY), NUMPY)
+    dtype = getattr(inferred[0], "dtype", None) if inferred else None
+    kernel = choose_kernel(definition, groups, backend, dtype)
+    if kernel.takes_frame:
+        raise PtenError(f"'{definition.name}' runs only in a program", hint="try %pten op")
+    with np.errstate(all="ignore"):
+        results = invoke(kernel, definition, groups, attrs, backend)
+    for result, wanted in zip(results, inferred, strict=False):
+        spec = spec_of(type_for(context, wanted))
+        if spec and isinstance(result, DenseTensor) and not spec.admits(result):
+            message = f"gave {brief(result)}, but shape inference says {brief(wanted)}"
+            raise PtenError(f"the kernel of '{definition.name}' {message}")
+    return _returned(definition, results)
+
+
+def _append(
+    builder: Builder, definition: OpDef, operands: Sequence[Any], attributes: Mapping[str, Any]
+) -> Any:
+    at = caller()
+
+    def value(item: Any) -> Value:
+        if isinstance(item, list):
+            return builder.create("builtin.combine", [list(map(value, item))], at=at).result
+        return item if isinstance(item, Value) else value_of(item, builder)
+
+    def description(result: Value) -> Any:
+        if isinstance(result.type, TupleType):
+            members = builder.create("builtin.split", [result], None, result.type.types, at=at)
+            return list(map(description, members.results))
+        if isinstance(result.type, NoneType):
+            return None
+        return DescTensor(result) if spec_of(result.type) else result
+
+    bare = [each.desc for each in _descriptions_in(operands) if each.value is None]
+    with builder.all_or_nothing():
+        try:
+            values = [list(map(value, group)) for group in _groups(definition, operands)]
+            op = builder.create(definition, values, attributes, at=at)
+        except BaseException:
+            for desc in bare:
+                desc.value = None
+            raise
+    return _returned(definition, list(map(description, op.results)))
+
+
+def _returned(definition: OpDef, results: list[Any]) -> Any:
+    groups = definition.split("result", results, DictionaryAttr.get(definition.context))
+    values = per_operand(definition.results, groups, lambda _, result: result)
+    return values[0] if len(values) == 1 else tuple(values) or None

@@ -1,0 +1,5 @@
+"""The `builtin` dialect."""
+
+from pten_repl.dialects.builtin.core import builtin
+
+__all__ = ["builtin"]

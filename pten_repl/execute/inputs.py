@@ -1,0 +1,86 @@
+"""Matching what the user gave to the inputs that a program declares."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pten_repl.ir.diagnostics import PtenError, counted, did_you_mean
+from pten_repl.ir.operation import Value
+from pten_repl.ir.types import shapes_agree
+from pten_repl.ir.uniqued import Type
+from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor, tensor
+from pten_repl.tensors.dtypes import DType, is_complex, is_float
+from pten_repl.tensors.ir_types import brief, spec_of
+
+
+def bind_inputs(declared: Mapping[str, Value], given: Any) -> dict[str, Any]:
+    """`given` is a mapping by name, a sequence in order, or the one array of a lone input."""
+    listed = ", ".join(f"{name}: {value.type}" for name, value in declared.items())
+    usage = f"the program takes {listed or 'no inputs'}"
+    if given is None:
+        given = {}
+    elif not isinstance(given, Mapping):
+        items = given if isinstance(given, list | tuple) else [given]
+        if len(items) != len(declared):
+            raise PtenError(f"{counted(len(items), 'input')} for {len(declared)}", hint=usage)
+        given = dict(zip(declared, items, strict=True))
+    given = _with_lods({str(name).removeprefix("%"): item for name, item in given.items()})
+    # Function arguments answer to their positions too, as the generic form would name them.
+    aliases = {f"arg{value.index}": name for name, value in declared.items() if value.op is None}
+    given = {name if name in declared else aliases.get(name, name): given[name] for name in given}
+    for name in given.keys() - declared.keys():
+        hint = did_you_mean(name, declared.keys() - given.keys(), usage)
+        raise PtenError(f"the program has no input {name!r}", hint=hint)
+    if missing := [name for name in declared if name not in given]:
+        raise PtenError(f"no value was given for {', '.join(map(repr, missing))}", hint=usage)
+    return {name: _conformed(name, given[name], value.type) for name, value in declared.items()}
+
+
+def _with_lods(given: dict[str, Any]) -> dict[str, Any]:
+    """In an `.npz`, the offsets of input `x` are the arrays `x.lod0`, `x.lod1` and so on."""
+    for name in list(given):
+        levels: list[Any] = []
+        while (level := f"{name}.lod{len(levels)}") in given:
+            levels.append(np.asarray(given.pop(level)).tolist())
+        if levels:
+            given[name] = tensor(given[name], lod=levels)
+    return given
+
+
+def _conformed(name: str, item: Any, type_: Type) -> Any:
+    spec = spec_of(type_)
+    if spec is None:
+        return item
+    try:
+        given = as_tensor(item)
+    except PtenError as error:
+        raise PtenError(f"input {name!r}: {error.message}", hint=error.hint) from None
+    if not shapes_agree(spec.dims, given.shape):
+        raise PtenError(
+            f"input {name!r} must be {type_}, but got {brief(given)}",
+            hint="reshape it; only a dim shown as ? may have any size",
+        )
+    if spec.dtype is None or given.dtype == spec.dtype:
+        return given
+    converted = _converted(given, spec.dtype)
+    if converted is None:
+        raise PtenError(
+            f"input {name!r} must be {type_}, and its {given.dtype} values do not fit that",
+            hint=f"if losing them is meant, convert it with .astype('{spec.dtype}')",
+        )
+    return converted
+
+
+def _converted(given: DenseTensor, dtype: DType) -> DenseTensor | None:
+    """Floats may round, but nothing may overflow, wrap round or lose an imaginary part."""
+    if is_complex(given.dtype) and not is_complex(dtype):
+        return None
+    xp, array = given.backend.xp, given.array
+    with np.errstate(all="ignore"):
+        converted = array.astype(dtype)
+        if is_float(dtype) or is_complex(dtype):
+            faithful = xp.isfinite(converted) == xp.isfinite(array)
+        else:
+            faithful = converted == array
+    return tensor(converted, given.lod, given.layout) if faithful.all() else None
