@@ -6,7 +6,6 @@ its own mean, or scaled by a power of two. Chunks are combined as exact fraction
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -33,33 +32,29 @@ class Summary(NamedTuple):
     zero_count: int
 
 
-@dataclass
 class Moments:
     """The count, sum and sum of squares of some values, added up without rounding."""
 
-    count: int = 0
-    total: Fraction = Fraction(0)
-    squares: Fraction = Fraction(0)
-    _totals: list[float] = field(default_factory=list)
-    _squares: list[float] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.count = 0
+        self._sums: dict[tuple[Fraction | float, int], list[tuple[int, float, float]]] = {}
 
     def add(
-        self, count: int, total: float, squares: float, origin: Fraction | int = 0, scale: int = 0
+        self, count: int, total: float, squares: float, origin: Fraction | float, scale: int
     ) -> None:
         """Take in values whose sums were formed from `(x - origin) / 2**scale`."""
         self.count += count
-        if not origin and not scale:
-            self._totals.append(total)
-            self._squares.append(squares)
-            return
-        unit = Fraction(2) ** scale
-        shifted = Fraction(total) * unit
-        self.total += shifted + count * origin
-        self.squares += Fraction(squares) * unit * unit + origin * (2 * shifted + count * origin)
+        self._sums.setdefault((origin, scale), []).append((count, total, squares))
 
     def mean_and_std(self) -> tuple[Fraction, float]:
-        mean = (self.total + Fraction(math.fsum(self._totals))) / self.count
-        variance = (self.squares + Fraction(math.fsum(self._squares))) / self.count - mean * mean
+        total = squares = Fraction(0)
+        for (at, scale), parts in self._sums.items():
+            origin, unit = Fraction(at), Fraction(2) ** scale
+            count, first, second = (Fraction(math.fsum(sums)) for sums in zip(*parts, strict=True))
+            total += first * unit + count * origin
+            squares += second * unit**2 + origin * (2 * first * unit + count * origin)
+        mean = total / self.count
+        variance = squares / self.count - mean * mean
         if variance <= 0:
             return mean, 0.0
         # The variance may be out of float64's range when its root is not.
@@ -95,23 +90,26 @@ def chunks(xp: Any, array: Any) -> Iterator[Any]:
 @np.errstate(all="ignore")
 def summarize(array: NDArray[Any]) -> Summary:
     moments = Moments()
-    low, high = math.inf, -math.inf
+    low, high, centre = math.inf, -math.inf, 0.0
     nans = neg_infs = pos_infs = zeros = 0
     scratch = np.empty(min(array.size, CHUNK))
     for chunk in chunks(np, array):
         least, most = chunk.min().item(), chunk.max().item()
         if not (math.isfinite(least) and math.isfinite(most)):
-            nans += int(np.count_nonzero(chunk != chunk))
-            neg_infs += int(np.count_nonzero(chunk == -np.inf))
-            pos_infs += int(np.count_nonzero(chunk == np.inf))
-            chunk = chunk[np.isfinite(chunk)]
+            finite = chunk[np.isfinite(chunk)]
+            chunk_nans = int(np.count_nonzero(np.isnan(chunk)))
+            nans += chunk_nans
+            if infs := chunk.size - finite.size - chunk_nans:
+                below = int(np.count_nonzero(chunk == -np.inf))
+                neg_infs, pos_infs = neg_infs + below, pos_infs + infs - below
+            chunk = finite
             if not chunk.size:
                 continue
             least, most = chunk.min().item(), chunk.max().item()
         low, high = min(low, least), max(high, most)
         if least <= 0 <= most:
             zeros += int(np.count_nonzero(chunk == 0))
-        _accumulate(moments, chunk, least, most, scratch[: chunk.size])
+        centre = _accumulate(moments, chunk, least, most, centre, scratch[: chunk.size])
     return conclude(np, array, moments, low, high, (nans, neg_infs, pos_infs, zeros))
 
 
@@ -144,26 +142,33 @@ def is_off_centre(count: int, total: float, squares: float) -> bool:
 
 
 def _accumulate(
-    moments: Moments, chunk: NDArray[Any], least: float, most: float, wide: NDArray[np.float64]
-) -> None:
+    moments: Moments, chunk: Any, least: float, most: float, centre: float, wide: Any
+) -> float:
+    """Add a finite chunk, shifted by `centre` if that suits it. Returns the centre that did."""
     if least == most:
-        moments.add(chunk.size, 0.0, 0.0, Fraction(least))
-        return
-    origin: Fraction | int = 0
-    reach = max(-least, most)
+        moments.add(chunk.size, 0.0, 0.0, least, 0)
+        return centre
+    base, reach = 0, max(-least, most)
     if isinstance(least, int) and reach > 2**53:
         # Differences from the least fit uint64, and keep the low bits that float64 would drop.
-        origin, chunk = least, (chunk - least).view(np.uint64)
-    wide[:] = chunk
-    if scale := scale_for(reach):
-        wide *= 2.0**-scale
-    total, squares = _sums(wide)
-    if is_off_centre(wide.size, total, squares):
-        centre = total / wide.size
-        wide -= centre
-        origin += Fraction(centre) * Fraction(2) ** scale
-        total, squares = _sums(wide)
-    moments.add(wide.size, total, squares, origin, scale)
+        base, chunk, least, most = least, (chunk - least).view(np.uint64), 0, most - least
+    scale = scale_for(reach)
+
+    def sums_about(origin: float) -> tuple[float, float]:
+        wide[:] = chunk
+        if scale:
+            np.multiply(wide, 2.0**-scale, out=wide)
+        if origin:
+            np.subtract(wide, origin * 2.0**-scale, out=wide)
+        return _sums(wide)
+
+    centre = centre if least <= centre <= most else 0.0
+    total, squares = sums_about(centre)
+    if is_off_centre(chunk.size, total, squares):
+        centre = float(min(max(centre + total / chunk.size * 2.0**scale, least), most))
+        total, squares = sums_about(centre)
+    moments.add(chunk.size, total, squares, base + Fraction(centre) if base else centre, scale)
+    return centre
 
 
 def _sums(wide: NDArray[np.float64]) -> tuple[float, float]:

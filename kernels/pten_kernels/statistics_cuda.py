@@ -5,7 +5,6 @@ and scaled as it is on the CPU.
 """
 
 import functools
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -100,7 +99,7 @@ def summarize_on_device(xp: Any, array: Any) -> Summary:
         origin = values.dtype.type(min(max(type(low)(centre), low), high)).item()
         total, squares = _scan(xp, values, origin, scale)[2][:2]
     moments = Moments()
-    moments.add(count, total, squares, Fraction(origin), scale)
+    moments.add(count, total, squares, origin, scale)
     return conclude(xp, array, moments, low, high, (nans, neg_infs, pos_infs, zeros))
 
 
