@@ -1,5 +1,6 @@
 """Small descriptions of a large array, to draw from. Each reads every element, on its device."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -69,8 +70,20 @@ def extremes(xp: Any, array: Any, block: Sequence[int]) -> NDArray[np.float64]:
             least, most = _pool(xp, least, axis, size, xp.min), _pool(xp, most, axis, size, xp.max)
         least, most = least.astype(xp.float64), most.astype(xp.float64)
         parts.append(xp.where(-least > most, least, most))
-    whole = xp.concatenate(parts)
-    return np.asarray(whole if xp is np else whole.get())
+    return _on_host(xp, xp.concatenate(parts))
+
+
+@np.errstate(all="ignore")
+def means(xp: Any, array: Any, block: Sequence[int]) -> NDArray[np.float64]:
+    """For each block, its mean, which is not finite if one of its values is not."""
+    array = real_values(xp, array)
+    for axis, size in enumerate(block):
+        array = _pool(xp, array, axis, size, functools.partial(xp.mean, dtype=xp.float64))
+    return _on_host(xp, array.astype(xp.float64))
+
+
+def _on_host(xp: Any, array: Any) -> NDArray[Any]:
+    return np.asarray(array if xp is np else array.get())
 
 
 def _pool(xp: Any, array: Any, axis: int, size: int, reduce: Any) -> Any:

@@ -11,7 +11,7 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.tensors.backends import Place
 from pten_repl.tensors.dtypes import DType, as_dtype
 from pten_repl.tensors.errors import NoLengthError
-from pten_repl.tensors.lod import LoD
+from pten_repl.tensors.lod import LoD, lod_lengths
 from pten_repl.tensors.meta import DataLayout, DenseTensorMeta, Dims, as_dims
 
 
@@ -78,6 +78,10 @@ class TensorBase(services.Displayable, ABC):
     @property
     def lod(self) -> LoD:
         return self.meta.lod
+
+    @property
+    def lod_lengths(self) -> list[list[int]]:
+        return lod_lengths(self.lod)
 
     @property
     def numel(self) -> int:

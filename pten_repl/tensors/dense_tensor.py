@@ -289,11 +289,15 @@ class DenseTensor(TensorBase):
         check_allocation(self._stored.shape, self.dtype, self.backend)
         return self._moved(self._stored.copy("C"), self._format)
 
+    def with_physical(self, stored: Array) -> "DenseTensor":
+        """This tensor over another array of its physical shape, and of any dtype. Unchecked."""
+        return self._moved(stored, self._format)
+
     def _moved(self, stored: Array, format: StorageFormat | None) -> "DenseTensor":
         """This tensor's logical self, over new memory."""
         made = DenseTensor.wrap(stored, self._lod)
         made._layout, made._format = self._layout, format
-        if format != self._format:
+        if format != self._format or (format and stored.dtype != self.dtype):
             made.storage_properties = format and format.properties(self.dtype, self._layout)
         elif self.storage_properties is not None:
             made.storage_properties = copy.deepcopy(self.storage_properties)

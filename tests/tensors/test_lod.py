@@ -5,7 +5,6 @@ import pytest
 
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.tensors.dense_tensor import DenseTensor, tensor
-from pten_repl.tensors.lod import lod_lengths
 
 
 def random_nesting(rng, levels, numbers):
@@ -32,7 +31,7 @@ def paths(nested, path=()):
 def test_offsets_lengths_and_lists_agree():
     words = DenseTensor.from_nested([[[1, 2], []], [], [[3, 4, 5]]], levels=2)
     assert words.lod == ((0, 2, 2, 3), (0, 2, 2, 5))
-    assert lod_lengths(words.lod) == [[2, 0, 1], [2, 0, 3]]
+    assert words.lod_lengths == [[2, 0, 1], [2, 0, 3]]
     assert words.with_lod().with_lod(lengths=[[2, 0, 1], [2, 0, 3]]).meta == words.meta
 
 

@@ -1,0 +1,1 @@
+"""Views of tensors: their values, their statistics and their memory."""
