@@ -15,24 +15,30 @@ _SLAB = 1 << 20
 
 @np.errstate(all="ignore")
 def histogram(xp: Any, array: Any, low: float, high: float, bins: int) -> list[int]:
-    """Counts of the finite values in equal bins from `low` to `high`, their least and greatest."""
-    counts = xp.zeros(bins + 2, xp.int64)
+    """Counts of the finite values in equal bins; those beyond `low` or `high` go in the end ones.
+
+    Where the ends are integers, each bin holds equally many integers, so there may be fewer bins.
+    """
+    if isinstance(low, int):
+        width = (int(high) - low) // bins + 1
+        bins = (int(high) - low) // width + 1
+    counts = xp.zeros(bins + 1, xp.int64)
     factor = 2.0 ** -scale_for(max(-low, high))
     for chunk in chunks(xp, array):
         if isinstance(low, int):
             # In unsigned arithmetic, which is exact for any two integers.
-            position = (chunk.astype(xp.uint64) - xp.uint64(low % 2**64)).astype(xp.float64)
-            position *= bins / (high - low)
+            position = xp.clip(chunk, low, high).astype(xp.uint64) - xp.uint64(low % 2**64)
+            position //= xp.uint64(width)
         else:
             position = chunk.astype(xp.float64)
             if factor != 1:
                 position *= factor
             position -= low * factor
             position *= bins / (high * factor - low * factor)
-            position[~xp.isfinite(chunk)] = bins + 1
-        counts += xp.bincount(position.astype(xp.intp), minlength=bins + 2)
-    *inside, last, at_high, _ = counts.tolist()
-    return [*inside, last + at_high]
+            xp.clip(position, 0, bins - 1, out=position)
+            position[~xp.isfinite(chunk)] = bins
+        counts += xp.bincount(position.astype(xp.intp), minlength=bins + 1)
+    return list(counts[:bins].tolist())
 
 
 def first_matches(xp: Any, array: Any, value: float, limit: int) -> list[tuple[int, ...]]:
@@ -62,15 +68,30 @@ def _slabs(array: Any, start: int = 0) -> Any:
 @np.errstate(all="ignore")
 def extremes(xp: Any, array: Any, block: Sequence[int]) -> NDArray[np.float64]:
     """For each block, its NaN if it has one, or else its value furthest from zero."""
-    rows = max(_SLAB // max(array.size // len(array), 1) // block[0], 1) * block[0]
-    parts = []
+    row = array.size // len(array)
+    if block[0] == 1 and row > _SLAB:
+        return np.stack([extremes(xp, part, block[1:]) for part in array])
+    rows, parts = max(_SLAB // row // block[0], 1) * block[0], []
     for start in range(0, len(array), rows):
         least = most = real_values(xp, array[start : start + rows])
         for axis, size in enumerate(block):
-            least, most = _pool(xp, least, axis, size, xp.min), _pool(xp, most, axis, size, xp.max)
+            least = _pool(xp, least, axis, size, _reducer(xp, xp.min, xp.minimum))
+            most = _pool(xp, most, axis, size, _reducer(xp, xp.max, xp.maximum))
         least, most = least.astype(xp.float64), most.astype(xp.float64)
         parts.append(xp.where(-least > most, least, most))
     return _on_host(xp, xp.concatenate(parts))
+
+
+def _reducer(xp: Any, along_axis: Any, pairwise: Any) -> Any:
+    def reduce(array: Any, axis: int) -> Any:
+        # NumPy starts a loop for each innermost run, which is slow where those are very short.
+        if array.shape[axis] <= 16:
+            return functools.reduce(pairwise, xp.moveaxis(array, axis, 0))
+        if array.shape[-1] <= 16 and axis < array.ndim - 1:
+            return along_axis(xp.ascontiguousarray(xp.moveaxis(array, axis, -1)), axis=-1)
+        return along_axis(array, axis=axis)
+
+    return reduce
 
 
 @np.errstate(all="ignore")
@@ -91,7 +112,8 @@ def _pool(xp: Any, array: Any, axis: int, size: int, reduce: Any) -> Any:
         return array
     before, length, after = array.shape[:axis], array.shape[axis], array.shape[axis + 1 :]
     whole, rest = xp.split(array, [length - length % size], axis)
-    parts = [reduce(whole.reshape(*before, length // size, size, *after), axis=axis + 1)]
+    blocks = whole.reshape(*before, length // size, size, *after)
+    parts = [reduce(blocks, axis=axis + 1)] if length >= size else []
     if length % size:
-        parts.append(reduce(rest, axis=axis, keepdims=True))
+        parts.append(xp.expand_dims(reduce(rest, axis=axis), axis))
     return xp.concatenate(parts, axis)

@@ -54,6 +54,9 @@ class DenseTensor(TensorBase):
 
     def __init__(self, allocation: Allocation, meta: DenseTensorMeta) -> None:
         """The view of `allocation` that `meta` describes."""
+        if not isinstance(allocation, Allocation) or not isinstance(meta, DenseTensorMeta):
+            hint = "pten.tensor(array) makes one from an array"
+            raise PtenError("a DenseTensor is made of an Allocation and a meta", hint=hint)
         self._stored, self._lod, self._layout = allocation.view(meta), meta.lod, meta.layout
         self._join_allocation()
 

@@ -93,7 +93,7 @@ class DenseTensorMeta(Displayable):
         strides: Iterable[int] | None = None,
     ) -> None:
         fields = self.__dict__
-        fields["dtype"] = dtype if dtype is None or isinstance(dtype, np.dtype) else as_dtype(dtype)
+        fields["dtype"] = None if dtype is None else as_dtype(dtype)
         fields["dims"] = as_dims(dims)
         fields["layout"] = layout if type(layout) is DataLayout else DataLayout(layout)
         fields["lod"] = () if type(lod) is tuple and not lod else as_lod(lod)

@@ -42,11 +42,10 @@ class Stats(Displayable):
 def stats(thing: Any) -> Stats:
     """The range, mean, spread, and counts of NaNs, infinities and zeros of a tensor or array."""
     data = as_tensor(thing)
-    summary = (
-        summarize(data.array)
-        if data.backend is NUMPY
-        else summarize_on_device(data.backend.xp, data.array)
-    )
+    # The order of the elements does not matter, so only padding makes a reorder necessary.
+    array = data.physical() if data.physical().size == data.numel else data.array
+    on_host = data.backend is NUMPY
+    summary = summarize(array) if on_host else summarize_on_device(data.backend.xp, array)
     return Stats(
         dtype=data.dtype,
         shape=data.shape,

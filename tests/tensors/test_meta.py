@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import pytest
 
 from pten_repl.ir.diagnostics import PtenError
@@ -91,7 +92,10 @@ def test_inferred_metadata_is_contiguous_and_keeps_the_lod_with_the_rows():
     assert meta.with_dtype("bool") == DenseTensorMeta("bool", (2, 3), "NHWC", [[0, 2]])
 
 
-@pytest.mark.parametrize("fields", [{"dims": (2.5,)}, {"dims": 3}, {"layout": "NWHC"}, {"dim": 1}])
+@pytest.mark.parametrize(
+    "fields",
+    [{"dims": (2.5,)}, {"dims": 3}, {"layout": "NWHC"}, {"dim": 1}, {"dtype": np.dtype(object)}],
+)
 def test_nonsense_is_our_error(fields):
     with pytest.raises(PtenError):
         DenseTensorMeta().replace(**fields)

@@ -1,23 +1,22 @@
 """What `show` draws for a tensor: its values if they are few, and pictures of them if not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pten_kernels.statistics_sketch import first_matches
 from rich.console import RenderableType
 from rich.text import Text
 
-from pten_repl.ir.diagnostics import counted
 from pten_repl.tensors.backends import format_bytes
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.dtypes import is_complex
 from pten_repl.tensors.statistics import Stats, stats
 from pten_repl.views.parts import Gap, Picture, faint, stack
 from pten_repl.views.tensors.colours import Scale
-from pten_repl.views.tensors.heat_map import BINS, HeatMap
+from pten_repl.views.tensors.heat_map import BINS, HeatMap, scale_for_bulk
 from pten_repl.views.tensors.images import Images
 from pten_repl.views.tensors.lod_tree import lod_tree
 from pten_repl.views.tensors.mosaic import TerminalHeatMap, TerminalImages
-from pten_repl.views.tensors.numbers import bracketed
+from pten_repl.views.tensors.numbers import bracketed, rounded
 from pten_repl.views.tensors.slices import Planes, Slices, channel_axis
 from pten_repl.views.tensors.summary import (
     badge,
@@ -31,7 +30,7 @@ from pten_repl.views.tensors.summary import (
 from pten_repl.views.tensors.values import MAX_VALUES
 
 # With the images' pixels, these keep a view of pure noise under 200 kB.
-_CELLS, _CELLS_BESIDE_IMAGES = 56_000, 20_000
+_CELLS, _CELLS_BESIDE_IMAGES = 44_000, 20_000
 _POSITIONS = 4
 
 
@@ -42,42 +41,38 @@ def describe_tensor(tensor: DenseTensor, scale: Scale | None = None) -> Renderab
         return stack(summary_line(tensor), tree)
     if tensor.numel <= MAX_VALUES:
         return stack(with_values(tensor, scale), tree)
-    title = heading(tensor)
-    size = f"  {counted(tensor.numel, 'value')}, {format_bytes(tensor.nbytes)}"
+    title = Text.assemble(heading(tensor), faint(f"  {format_bytes(tensor.nbytes)}  "))
     tensor = tensor.to_plain() if tensor.is_blocked else tensor
     found = stats(tensor)
-    return stack(
-        Text("  ").join([title + faint(size), figures(found)]),
-        *_pictures(tensor, found, scale),
-        *_positions(tensor, found),
-        tree,
-    )
+    return stack(title + figures(found), *_pictures(tensor, found, scale), tree)
 
 
 def _pictures(tensor: DenseTensor, found: Stats, scale: Scale | None) -> list[RenderableType]:
     channels = None if is_complex(tensor.dtype) else channel_axis(tensor)
     is_image = channels is not None and found.min < found.max
     slices = Slices.take(Planes.of(tensor), _CELLS_BESIDE_IMAGES if is_image else _CELLS)
-    heat_map = HeatMap.of(slices, found, value_counts(tensor, found, BINS))
-    heat_map = heat_map._replace(scale=scale) if scale else heat_map
+    scale = scale or scale_for_bulk(slices, found)
+    heat_map = HeatMap(slices, found, value_counts(tensor, scale.low, scale.high, BINS), scale)
     parts: list[RenderableType] = []
     if is_image and channels is not None:
         images = Images.of(tensor, channels, found)
         parts.append(svg_picture(images.svg, "the tensor as images", TerminalImages(images)))
     in_terminal = TerminalHeatMap(heat_map, 600 if is_image else 1600)
-    return [*parts, svg_picture(heat_map.svg, "a histogram and heat maps", in_terminal)]
+    parts.append(svg_picture(heat_map.svg, "a histogram and heat maps", in_terminal))
+    return [*parts, *_positions(tensor, found, scale)]
 
 
 def svg_picture(draw: Callable[[], str], alt: str, terminal: RenderableType) -> Picture:
     return Picture(lambda: draw().encode(), "image/svg+xml", alt, terminal)
 
 
-def _positions(tensor: DenseTensor, found: Stats) -> list[Text]:
-    lines = []
-    for mark, count in mark_counts(found):
-        first = first_matches(tensor.backend.xp, tensor.array, mark.value, min(count, _POSITIONS))
+def _positions(tensor: DenseTensor, found: Stats, scale: Scale) -> Iterator[Text]:
+    """Where the NaNs and infinities are, and any extreme that is off the scale."""
+    sought = [(badge(mark, count), mark.value, count) for mark, count in mark_counts(found)]
+    for name, value in ("min", found.min), ("max", found.max):
+        if value < scale.low or value > scale.high:
+            sought.append((Text.assemble(faint(f"{name} "), rounded(value)), value, 1))
+    for label, value, count in sought:
+        first = first_matches(tensor.backend.xp, tensor.array, value, min(count, _POSITIONS))
         rest = faint(f" and {count - len(first):,} more" if count > len(first) else "")
-        lines.append(
-            Text.assemble(badge(mark, count), faint(" at "), " ".join(map(bracketed, first)), rest)
-        )
-    return lines
+        yield Text.assemble(label, faint(" at "), " ".join(map(bracketed, first)), rest)

@@ -1,6 +1,7 @@
 """Slices side by side as heat maps, under a histogram and a colour scale."""
 
 import math
+import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,13 +13,12 @@ from pten_repl.views.tensors.colours import MARKS, PALETTE, Scale, hex_colour
 from pten_repl.views.tensors.drawing import CHAR, WIDTH, Drawing, png
 from pten_repl.views.tensors.numbers import digits_between, rounded
 from pten_repl.views.tensors.slices import Slices
-from pten_repl.views.tensors.summary import BAR_COLOUR
-from pten_repl.views.theme import GREY
+from pten_repl.views.tensors.summary import bar_heights, percent
 
-BINS = 48
+BINS = 64
 
 _GAP, _LABEL = 12, 16
-_CHART_WIDTH, _CHART_HEIGHT = 336, 44
+_CHART_WIDTH, _CHART_HEIGHT = 448, 44
 _PANELS_HEIGHT = 420
 _MAX_RINGS = 48
 
@@ -28,17 +28,6 @@ class HeatMap(NamedTuple):
     found: Stats
     counts: Sequence[int]
     scale: Scale
-
-    @staticmethod
-    def of(slices: Slices, found: Stats, counts: Sequence[int]) -> "HeatMap":
-        """With a scale over all the values, or over the bulk if a few would wash out the rest."""
-        low, high = found.min, found.max
-        cells = np.stack([panel.cells for panel in slices.panels])
-        sizes = np.abs(cells[np.isfinite(cells)])
-        bulk = float(np.quantile(sizes, 0.98, method="lower")) if sizes.size else 0
-        if 0 < bulk * 5 < max(-low, high):
-            low, high = max(low, -bulk), min(high, bulk)
-        return HeatMap(slices, found, counts, Scale.covering(low, high))
 
     def scale_ends(self) -> tuple[str, str]:
         low, high, _, _ = self.scale
@@ -51,15 +40,14 @@ class HeatMap(NamedTuple):
     def svg(self) -> str:
         drawing = Drawing()
         if self.counts:
-            self._draw_histogram(drawing)
-            self._draw_scale(drawing)
+            self._draw_legend(drawing)
         top = round(drawing.height) + _GAP if self.counts else 0
         planes, panels = self.slices.planes, self.slices.panels
         indices = [planes.index_at(panel.position) for panel in panels]
         labels = [planes.label(index) for index in indices]
-        if len(panels) > 16:
+        if len(panels) > 12:
             labels = [",".join(map(str, index)) for index in indices]
-            drawing.text(0, top + 10, planes.label([chr(105 + n % 18) for n in range(64)]))
+            drawing.text(0, top + 10, planes.label(string.ascii_lowercase[8:] * 4))
             top += _LABEL
         boxes = arrange(labels, panels[0].cells.shape, top)
         codes = np.stack([self.scale.codes(panel.cells) for panel in panels])
@@ -72,7 +60,9 @@ class HeatMap(NamedTuple):
             box = Box(0, round(drawing.height) + _GAP + _LABEL, WIDTH - 20, 12)
             strip = self.scale.codes(self.slices.strip(350))
             drawing.text(
-                0, box.y - 5, f"the most extreme of all {len(self.slices.overview):,} slices"
+                0,
+                box.y - 5,
+                f"all {len(self.slices.overview):,} slices, each as its most extreme value",
             )
             drawing.bitmap(*box, _indexed_png(strip))
             ring_marks(drawing, strip[None], [box])
@@ -80,33 +70,42 @@ class HeatMap(NamedTuple):
             drawing.text(0, drawing.height + 16, caption)
         return drawing.svg()
 
-    def _draw_histogram(self, drawing: Drawing) -> None:
-        step, tallest = _CHART_WIDTH / len(self.counts), max(self.counts)
-        for position, count in enumerate(self.counts):
-            if count:  # A lone value among millions still gets a bar that can be seen.
-                height = max(count / tallest * _CHART_HEIGHT, 2)
-                drawing.box(
-                    position * step, _CHART_HEIGHT - height, step - 1, height, fill=BAR_COLOUR
-                )
-        drawing.box(0, _CHART_HEIGHT + 1, _CHART_WIDTH - 1, 1, fill=GREY, opacity=0.6)
-        low, high = self.found.min, self.found.max
-        digits = digits_between(low, high)
-        _draw_axis(drawing, 0, low, high, (rounded(low, digits), rounded(high, digits)))
+    def _draw_legend(self, drawing: Drawing) -> None:
+        """The histogram, standing on the colour scale."""
+        step, heights = _CHART_WIDTH / len(self.counts), bar_heights(self.counts)
+        for position, share in enumerate(heights):
+            if share:  # A lone value among millions still gets a bar that can be seen.
+                height = max(share * _CHART_HEIGHT, 1.5)
+                drawing.box(position * step, _CHART_HEIGHT - height, step - 1, height, opacity=0.8)
+        *_, second, tallest = 0, *sorted(self.counts)
+        if tallest > 3 * second > 0 and len(self.counts) > 2:
+            position = self.counts.index(tallest)
+            label = percent(tallest, sum(self.counts))
+            if position * 2 < len(self.counts):
+                drawing.text((position + 1) * step + 3, 8, label)
+            else:
+                drawing.text(position * step - 4, 8, label, "end")
+        low, high, first, last = self.scale
+        ramp = np.arange(first, last + 1, dtype=np.uint8)[None]
+        drawing.bitmap(0, _CHART_HEIGHT + 3, _CHART_WIDTH - 1, 9, _indexed_png(ramp))
+        y, (left, right) = _CHART_HEIGHT + 26, self.scale_ends()
+        drawing.text(0, y, left)
+        drawing.text(_CHART_WIDTH, y, right, "end")
+        zero = _CHART_WIDTH / (1 - high / low) if low < 0 < high else 0
+        if (len(left) + 2) * CHAR < zero < _CHART_WIDTH - (len(right) + 2) * CHAR:
+            drawing.text(zero, y, "0", "middle")
 
-    def _draw_scale(self, drawing: Drawing) -> None:
-        left = WIDTH - 20 - _CHART_WIDTH
-        ramp = np.arange(self.scale.first, self.scale.last + 1, dtype=np.uint8)[None]
-        drawing.bitmap(left, _CHART_HEIGHT - 9, _CHART_WIDTH, 10, _indexed_png(ramp))
-        _draw_axis(drawing, left, self.scale.low, self.scale.high, self.scale_ends())
 
-
-def _draw_axis(drawing: Drawing, left: float, low: float, high: float, ends: Sequence[str]) -> None:
-    y = _CHART_HEIGHT + 15
-    drawing.text(left, y, ends[0])
-    drawing.text(left + _CHART_WIDTH, y, ends[1], "end")
-    zero = _CHART_WIDTH / (1 - high / low) if low < 0 < high else 0
-    if (len(ends[0]) + 2) * CHAR < zero < _CHART_WIDTH - (len(ends[1]) + 2) * CHAR:
-        drawing.text(left + zero, y, "0", "middle")
+def scale_for_bulk(slices: Slices, found: Stats) -> Scale:
+    """A scale over all the values, or over the bulk of them if a few would wash out the rest."""
+    low, high = found.min, found.max
+    cells = np.stack([panel.cells for panel in slices.panels])
+    sizes = np.abs(cells[np.isfinite(cells)])
+    limit = 2 * float(np.quantile(sizes, 0.99, method="lower")) if sizes.size else 0
+    if 0 < limit * 4 < max(-low, high):
+        limit = type(low)(limit)
+        low, high = max(low, -limit), min(high, limit)
+    return Scale.covering(low, high)
 
 
 def _indexed_png(codes: NDArray[np.uint8]) -> bytes:

@@ -17,7 +17,17 @@ from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.meta import DataLayout, DenseTensorMeta
 from pten_repl.tensors.storage_properties import MemoryDesc, StorageProperties
 from pten_repl.views import theme
-from pten_repl.views.parts import Beside, faint, fields, first_of, section, stack, table, text
+from pten_repl.views.parts import (
+    Beside,
+    faint,
+    fields,
+    first_of,
+    heading,
+    section,
+    stack,
+    table,
+    text,
+)
 from pten_repl.views.tensors.contents import svg_picture
 from pten_repl.views.tensors.lod_tree import lod_tree
 from pten_repl.views.tensors.memory_map import MemoryMap
@@ -109,9 +119,7 @@ def describe_properties(properties: StorageProperties) -> RenderableType:
             ("size", format_bytes(description.size)),
         ]
     kind = properties.type_info()
-    return stack(
-        text(kind.name, "bold") + faint(f"  kind {kind.id}"), fields(rows) if rows else None
-    )
+    return stack(heading(kind.name, f"kind {kind.id}"), fields(rows) if rows else None)
 
 
 def _sharing(report: MetaReport, tensor: DenseTensor) -> RenderableType:
@@ -147,7 +155,11 @@ def _coverage(sharer: Sharer, nbytes: int, colour: str) -> Text:
 
 def _axis_names(meta: DenseTensorMeta) -> list[str]:
     is_named = len(meta.layout) == meta.ndim > 3 and meta.layout is not DataLayout.UNDEFINED
-    return list(meta.layout.lower()) if is_named else [f"i{axis}" for axis in range(meta.ndim)]
+    return list(meta.layout.lower()) if is_named else _index_letters(meta.ndim)
+
+
+def _index_letters(count: int) -> list[str]:
+    return list("ijklmn"[:count]) if count <= 6 else [f"i{axis}" for axis in range(count)]
 
 
 def _memory(report: MetaReport, tensor: DenseTensor) -> RenderableType:
@@ -156,13 +168,13 @@ def _memory(report: MetaReport, tensor: DenseTensor) -> RenderableType:
     long_axes = [axis for axis, dim in enumerate(tensor.shape) if dim > 1]
     colour_axis = names.index("c") if "c" in names else min(long_axes, default=0)
     drawn = MemoryMap(addressing, tensor.allocation.nbytes, colour_axis, report.address)
-    notes = [f"rows start at the byte on the left; cells hold {','.join(names) or 'the'} index"]
-    notes += [f"coloured by {names[colour_axis]}"] if names else []
+    notes = ["each row starts at the byte on its left"]
+    notes += [f"cells hold {','.join(names)}, coloured by {names[colour_axis]}"] if names else []
     start, end = byte_span(report.meta)
     if tensor.is_plain and tensor.nbytes > end - start:
         notes.append("indices overlap, and one is shown")
     picture = svg_picture(drawn.svg, "the index that each byte of memory holds", drawn)
-    return section("Memory", picture, faint(", ".join(notes)))
+    return section("Memory", picture, faint("; ".join(notes)))
 
 
 def _arithmetic(report: MetaReport, address: Address) -> RenderableType:

@@ -13,7 +13,6 @@ from rich.text import Text
 from pten_repl.views.tensors.colours import LEVELS, MARKS, PALETTE, cell_style, hex_colour
 from pten_repl.views.tensors.heat_map import HeatMap
 from pten_repl.views.tensors.images import Images
-from pten_repl.views.tensors.numbers import digits_between, rounded
 from pten_repl.views.tensors.slices import block_for
 from pten_repl.views.tensors.summary import sparkline
 from pten_repl.views.tensors.values import side_by_side
@@ -28,7 +27,7 @@ class TerminalHeatMap(NamedTuple):
     cells: int
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        fine, found, counts, scale = self.heat_map
+        fine, _, counts, scale = self.heat_map
         room = max(min(options.max_width, _WIDEST), 20)
 
         def draw(codes: NDArray[np.uint8], zoom: int = 1) -> list[Text]:
@@ -37,9 +36,13 @@ class TerminalHeatMap(NamedTuple):
             return list(_lines(console, PALETTE[codes], codes, shades))
 
         if counts:
-            digits = digits_between(found.min, found.max)
-            low, high = rounded(found.min, digits), rounded(found.max, digits)
-            yield Text.assemble((f"{low} ", GREY), sparkline(counts), (f" {high}", GREY))
+            low, high = self.heat_map.scale_ends()
+            fits = len(counts) + len(low + high) + 2 <= options.max_width
+            bars = counts if fits else np.add.reduceat(counts, range(0, len(counts), 2)).tolist()
+            bars = np.repeat(bars, max(16 // len(bars), 1)).tolist()
+            ramp = np.linspace(scale.first, scale.last, len(bars)).round().astype(np.uint8)
+            yield Text.assemble(" " * (len(low) + 1), sparkline(bars))
+            yield Text.assemble((f"{low} ", GREY), draw(ramp[None])[0], (f" {high}", GREY))
         count = min(len(fine.panels), 4 if fine.panels[0].cells.size > 64 else 8)
         slices = fine.coarser(count, self.cells // count, (32, room))
         rows, columns = slices.panels[0].cells.shape
@@ -52,10 +55,6 @@ class TerminalHeatMap(NamedTuple):
         if slices.is_partial:
             strip = draw(scale.codes(slices.strip(room - 11)))[0]
             yield Text.assemble(("all slices ", GREY), strip)
-        if counts:
-            ramp = np.linspace(scale.first, scale.last, 15).round().astype(np.uint8)
-            low, high = self.heat_map.scale_ends()
-            yield Text.assemble((f"{low} ", GREY), draw(ramp[None])[0], (f" {high}", GREY))
         if caption := slices.caption():
             yield Text(caption, GREY)
 

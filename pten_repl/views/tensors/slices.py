@@ -87,7 +87,7 @@ class Slices(NamedTuple):
         xp, array = planes.xp, planes.array
         rows, columns = array.shape[-2:]
         total = math.prod(planes.leading)
-        count = min(total, most, max(cells // (rows * columns), 12))
+        count = min(total, most, max(cells // (rows * columns) // 4 * 4, 12))
         block = block_for(rows, columns, cells // count, (200, 350))
 
         def panel(position: int) -> Panel:
@@ -123,7 +123,7 @@ class Slices(NamedTuple):
     def caption(self) -> str:
         notes = []
         if self.is_partial:
-            spoilt = "" if np.isfinite(self.overview).all() else ", the non-finite ones first"
+            spoilt = "" if np.isfinite(self.overview).all() else ", favouring those not finite"
             notes.append(f"{len(self.panels)} of {len(self.overview):,} slices{spoilt}")
         if self.block != (1, 1):
             rows, columns = map(min, self.block, self.planes.array.shape[-2:])

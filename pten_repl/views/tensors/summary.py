@@ -1,12 +1,12 @@
 """A tensor in one line."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from pten_kernels.statistics_sketch import histogram
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from pten_repl.ir.diagnostics import counted
@@ -16,6 +16,7 @@ from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
 from pten_repl.tensors.dtypes import is_complex, is_integer
 from pten_repl.tensors.meta import DataLayout, DenseTensorMeta
 from pten_repl.tensors.statistics import Stats, stats
+from pten_repl.views.parts import fields
 from pten_repl.views.tensors.colours import MARKS, PALETTE, Mark, Scale, cell_style
 from pten_repl.views.tensors.numbers import bracketed, digits_between, rounded, spelt
 from pten_repl.views.tensors.slices import Planes
@@ -24,7 +25,7 @@ from pten_repl.views.theme import GREY
 
 _INLINE_VALUES = 12
 _COMPACT_VALUES = 64
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = " ▁▂▃▄▅▆▇█"
 BAR_COLOUR = "#d9833b"
 
 
@@ -71,7 +72,7 @@ def _contents(tensor: DenseTensor) -> Text:
     if values := _inline(tensor):
         return values
     found = stats(tensor)
-    return figures(found, value_counts(tensor, found, 8))
+    return figures(found, value_counts(tensor, found.min, found.max, 8))
 
 
 def _inline(tensor: DenseTensor) -> Text | None:
@@ -89,18 +90,19 @@ def _nested(cells: Any) -> str:
     return cells if isinstance(cells, str) else bracketed(map(_nested, cells))
 
 
-def value_counts(tensor: DenseTensor, found: Stats, bins: int) -> list[int]:
-    """A histogram of the finite values. A narrow range of integers gets a bin for each."""
-    if not found.min < found.max:
-        return []
-    if isinstance(found.min, int):
-        bins = min(bins, int(found.max) - found.min + 1)
-    return histogram(tensor.backend.xp, tensor.array, found.min, found.max, bins)
+def value_counts(tensor: DenseTensor, low: float, high: float, bins: int) -> list[int]:
+    return histogram(tensor.backend.xp, tensor.array, low, high, bins) if low < high else []
+
+
+def bar_heights(counts: Sequence[int]) -> list[float]:
+    """From 0 to 1. One towering bar, as ReLU's zeros make, is cut short so that the rest show."""
+    *_, second, tallest = 0, 0, *sorted(counts)
+    is_spike = sum(map(bool, counts)) > 16 and tallest > 3 * second
+    return [min(count / (1.5 * second if is_spike else tallest or 1), 1) for count in counts]
 
 
 def sparkline(counts: Sequence[int]) -> Text:
-    tallest = max(counts)
-    bars = (_BARS[(count * len(_BARS) - 1) // tallest] if count else " " for count in counts)
+    bars = (_BARS[math.ceil(height * 8)] for height in bar_heights(counts))
     return Text("".join(bars), BAR_COLOUR)
 
 
@@ -127,7 +129,7 @@ def figures(found: Stats, counts: Sequence[int] = ()) -> Text:
         parts.append(Text(" ").join([Text(low), between, Text(high)]))
         parts += [_figure("mean", rounded(found.mean, digits)), _figure("std", rounded(found.std))]
         if found.zero_count * 20 > found.count and not is_integer(found.dtype):
-            parts.append(_figure("zeros", _percent(found.zero_count, found.count)))
+            parts.append(_figure("zeros", percent(found.zero_count, found.count)))
     return Text("  ").join(parts + [badge(mark, count) for mark, count in mark_counts(found)])
 
 
@@ -135,24 +137,18 @@ def _figure(name: str, value: str) -> Text:
     return Text.assemble((f"{name} ", GREY), value)
 
 
-def _percent(count: int, total: int) -> str:
+def percent(count: int, total: int) -> str:
     return f"{min(count / total, 0.999):.1%}"
 
 
 def describe_stats(found: Stats) -> RenderableType:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style=GREY)
-    table.add_column(justify="right")
-    table.add_row("count", f"{found.count:,}")
     if not found.initialized:
         return Text.assemble(type_text(found), ("  uninitialised", f"italic {GREY}"))
+    rows: list[tuple[str, object]] = [("count", found.count)]
     digits = max(digits_between(found.min, found.max), 7)
     for name in ("min", "max", "mean", "std") if found.finite_count else ():
         label = f"{name} |z|" if is_complex(found.dtype) else name
-        table.add_row(label, rounded(getattr(found, name), digits))
-    table.add_row("zeros", f"{found.zero_count:,}")
-    present = dict(mark_counts(found))
-    for mark in MARKS if isinstance(found.min, float) else ():
-        style = cell_style(PALETTE[mark.code]) if mark in present else ""
-        table.add_row(mark.name, Text.assemble((f"{present.get(mark, 0):,}", style)))
-    return Group(type_text(found), table)
+        rows.append((label, rounded(getattr(found, name), digits)))
+    rows.append(("zeros", found.zero_count))
+    rows.append(("not finite", Text(" ").join(badge(*each) for each in mark_counts(found)) or 0))
+    return Group(type_text(found), fields(rows))

@@ -90,22 +90,28 @@ class ValueGrids:
         return grids, width
 
     def _texts(self, room: int) -> list[str]:
-        """Exact where the values are few or short; otherwise rounded until a row fits."""
+        """Exact where the values are few or short, and otherwise rounded so that a row fits."""
         array = self._array
-        needed = digits_between(self._scale.low, self._scale.high)
-        for digits in (17, needed, needed - 1):
-            texts = spelt(array, digits)
-            width = max(map(len, texts)) + 2
-            is_brief = digits < 17 or array.size <= 16 or width <= 9
-            if is_brief and width * min(array.shape[-1], 16) <= room - 4:
-                break
-        return texts
+        space = (room - 4) // min(array.shape[-1], 16) - 2
+        exact = spelt(array)
+        if max(map(len, exact)) <= (space if array.size <= 16 else min(space, 7)):
+            return exact
+        digits = digits_between(self._scale.low, self._scale.high)
+        choices = [spelt(array, count) for count in (digits, digits - 1, digits - 2)]
+        # A few values near zero take more characters than the rest; they give up digits instead.
+        usual = sorted(map(len, choices[1]))[array.size * 3 // 4]
+        limit = max(min(space, usual + 2), usual)
+        return [
+            next((text for text in texts if len(text) <= limit), texts[-1])
+            for texts in zip(*choices, strict=True)
+        ]
 
 
 @to_html.register
 def _(values: ValueGrids) -> str:
     grids, width = values.layout(_PAGE_CHARACTERS)
-    style = "display:flex;flex-wrap:wrap;gap:4px 20px;margin:2px 0 4px"
+    flow = "column" if any(grid.columns.start for grid in grids) else "row"
+    style = f"display:flex;flex-direction:{flow};flex-wrap:wrap;gap:4px 20px;margin:2px 0 4px"
     return f'<div style="{style}">{"".join(grid.html(width) for grid in grids)}</div>'
 
 
