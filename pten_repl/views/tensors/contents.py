@@ -6,7 +6,6 @@ from pten_kernels.statistics_sketch import first_matches
 from rich.console import RenderableType
 from rich.text import Text
 
-from pten_repl.tensors.backends import format_bytes
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.dtypes import is_complex
 from pten_repl.tensors.statistics import Stats, stats
@@ -41,7 +40,7 @@ def describe_tensor(tensor: DenseTensor, scale: Scale | None = None) -> Renderab
         return stack(summary_line(tensor), tree)
     if tensor.numel <= MAX_VALUES:
         return stack(with_values(tensor, scale), tree)
-    title = Text.assemble(heading(tensor), faint(f"  {format_bytes(tensor.nbytes)}  "))
+    title = heading(tensor).append("  ")
     tensor = tensor.to_plain() if tensor.is_blocked else tensor
     found = stats(tensor)
     return stack(title + figures(found), *_pictures(tensor, found, scale), tree)

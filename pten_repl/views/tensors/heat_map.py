@@ -13,7 +13,7 @@ from pten_repl.views.tensors.colours import MARKS, PALETTE, Scale, hex_colour
 from pten_repl.views.tensors.drawing import CHAR, WIDTH, Drawing, png
 from pten_repl.views.tensors.numbers import digits_between, rounded
 from pten_repl.views.tensors.slices import Slices
-from pten_repl.views.tensors.summary import bar_heights, percent
+from pten_repl.views.tensors.summary import bar_heights, spike_share
 
 BINS = 64
 
@@ -77,10 +77,8 @@ class HeatMap(NamedTuple):
             if share:  # A lone value among millions still gets a bar that can be seen.
                 height = max(share * _CHART_HEIGHT, 1.5)
                 drawing.box(position * step, _CHART_HEIGHT - height, step - 1, height, opacity=0.8)
-        *_, second, tallest = 0, *sorted(self.counts)
-        if tallest > 3 * second > 0 and len(self.counts) > 2:
-            position = self.counts.index(tallest)
-            label = percent(tallest, sum(self.counts))
+        if label := spike_share(self.counts):
+            position = self.counts.index(max(self.counts))
             if position * 2 < len(self.counts):
                 drawing.text((position + 1) * step + 3, 8, label)
             else:

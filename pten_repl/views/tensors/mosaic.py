@@ -14,7 +14,7 @@ from pten_repl.views.tensors.colours import LEVELS, MARKS, PALETTE, cell_style, 
 from pten_repl.views.tensors.heat_map import HeatMap
 from pten_repl.views.tensors.images import Images
 from pten_repl.views.tensors.slices import block_for
-from pten_repl.views.tensors.summary import sparkline
+from pten_repl.views.tensors.summary import sparkline, spike_share
 from pten_repl.views.tensors.values import side_by_side
 from pten_repl.views.theme import GREY
 
@@ -37,11 +37,12 @@ class TerminalHeatMap(NamedTuple):
 
         if counts:
             low, high = self.heat_map.scale_ends()
-            fits = len(counts) + len(low + high) + 2 <= options.max_width
+            fits = len(counts) + len(low) + max(len(high), 14) + 2 <= options.max_width
             bars = counts if fits else np.add.reduceat(counts, range(0, len(counts), 2)).tolist()
             bars = np.repeat(bars, max(16 // len(bars), 1)).tolist()
             ramp = np.linspace(scale.first, scale.last, len(bars)).round().astype(np.uint8)
-            yield Text.assemble(" " * (len(low) + 1), sparkline(bars))
+            note = f" tallest: {share}" if (share := spike_share(bars)) else ""
+            yield Text.assemble(" " * (len(low) + 1), sparkline(bars, GREY), (note, GREY))
             yield Text.assemble((f"{low} ", GREY), draw(ramp[None])[0], (f" {high}", GREY))
         count = min(len(fine.panels), 4 if fine.panels[0].cells.size > 64 else 8)
         slices = fine.coarser(count, self.cells // count, (32, room))

@@ -26,7 +26,6 @@ from pten_repl.views.theme import GREY
 _INLINE_VALUES = 12
 _COMPACT_VALUES = 64
 _BARS = " ▁▂▃▄▅▆▇█"
-BAR_COLOUR = "#d9833b"
 
 
 def summary_line(thing: Any) -> Text:
@@ -94,16 +93,25 @@ def value_counts(tensor: DenseTensor, low: float, high: float, bins: int) -> lis
     return histogram(tensor.backend.xp, tensor.array, low, high, bins) if low < high else []
 
 
+def _ceiling(counts: Sequence[int]) -> float:
+    """One towering bar, as ReLU's zeros make, is cut short so that the rest show."""
+    *_, second, tallest = 0, *sorted(counts)
+    return 1.5 * second if sum(map(bool, counts)) > 16 and tallest > 3 * second else tallest or 1
+
+
 def bar_heights(counts: Sequence[int]) -> list[float]:
-    """From 0 to 1. One towering bar, as ReLU's zeros make, is cut short so that the rest show."""
-    *_, second, tallest = 0, 0, *sorted(counts)
-    is_spike = sum(map(bool, counts)) > 16 and tallest > 3 * second
-    return [min(count / (1.5 * second if is_spike else tallest or 1), 1) for count in counts]
+    ceiling = _ceiling(counts)
+    return [min(count / ceiling, 1) for count in counts]
 
 
-def sparkline(counts: Sequence[int]) -> Text:
+def spike_share(counts: Sequence[int]) -> str:
+    """The share of the values in the bar that was cut short, if one was."""
+    return _percent(max(counts), sum(counts)) if _ceiling(counts) < max(counts) else ""
+
+
+def sparkline(counts: Sequence[int], colour: str = "#d9833b") -> Text:
     bars = (_BARS[math.ceil(height * 8)] for height in bar_heights(counts))
-    return Text("".join(bars), BAR_COLOUR)
+    return Text("".join(bars), colour)
 
 
 def mark_counts(found: Stats) -> list[tuple[Mark, int]]:
@@ -129,7 +137,7 @@ def figures(found: Stats, counts: Sequence[int] = ()) -> Text:
         parts.append(Text(" ").join([Text(low), between, Text(high)]))
         parts += [_figure("mean", rounded(found.mean, digits)), _figure("std", rounded(found.std))]
         if found.zero_count * 20 > found.count and not is_integer(found.dtype):
-            parts.append(_figure("zeros", percent(found.zero_count, found.count)))
+            parts.append(_figure("zeros", _percent(found.zero_count, found.count)))
     return Text("  ").join(parts + [badge(mark, count) for mark, count in mark_counts(found)])
 
 
@@ -137,7 +145,7 @@ def _figure(name: str, value: str) -> Text:
     return Text.assemble((f"{name} ", GREY), value)
 
 
-def percent(count: int, total: int) -> str:
+def _percent(count: int, total: int) -> str:
     return f"{min(count / total, 0.999):.1%}"
 
 

@@ -99,6 +99,11 @@ def test_an_outlier_is_named_and_does_not_wash_out_the_rest():
     assert len(np.unique(bitmap.reshape(-1, 3), axis=0)) > 40
 
 
+def test_a_bar_that_is_cut_short_says_how_tall_it_is():
+    array = np.append(np.zeros(3000), np.linspace(0.1, 1, 1000))
+    assert re.search(r"█.*▆▆▆.* tallest: 75.0%", plain(describe(array)))
+
+
 def test_an_image_looks_the_same_in_either_layout():
     image = np.random.default_rng(0).integers(0, 256, (1, 20, 30, 3), np.uint8)
     first = tensor(image.transpose(0, 3, 1, 2))
