@@ -42,6 +42,8 @@ class AttributeConstraint(Constraint):
     """Makes the attribute's type, where only one is accepted; formats then leave it out."""
     enum: Enumeration | None = None
     """Set where the attribute is an integer that stands for a case of this enumeration."""
+    is_symbol_name: bool = False
+    """True for a string that formats write as `@name`."""
 
     def to_python(self, attribute: Attribute) -> Any:
         value = attribute.to_python()

@@ -29,6 +29,8 @@ class IrContext:
         self.abstracts: weakref.WeakValueDictionary[TypeId, Abstract]
         self.abstracts = weakref.WeakValueDictionary()
         self.rules = RuleBook()
+        self.edits = 0
+        """Goes up whenever an op moves or changes operands, for whoever keeps a view of IR."""
         self.programs: weakref.WeakSet[Program] = weakref.WeakSet()
         self.dialects: dict[str, Dialect] = {}
         """The dialects in use so far. A built-in one joins when it is first needed."""

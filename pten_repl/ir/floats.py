@@ -1,7 +1,9 @@
 """The bits of a number in each of MLIR's floating-point formats."""
 
+import contextlib
 import functools
 import math
+import struct
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -74,6 +76,7 @@ class _Ieee(NamedTuple):
         return Fraction(2) ** (exponent - self.bias - self.fraction_bits)
 
 
+_STRUCT_CODES = {"f16": "<e", "f32": "<f", "f64": "<d"}
 _EMULATED = {"tf32": _Ieee(8, 10), "f80": _Ieee(15, 63, 1), "f128": _Ieee(15, 112)}
 
 FLOAT_WIDTHS: dict[str, int] = {
@@ -101,6 +104,9 @@ def rounded(values: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def encode(name: str, values: ArrayLike) -> bytes:
     """The nearest numbers of format `name`, as little-endian bytes."""
+    if type(values) is float and name in _STRUCT_CODES:  # Ten times as fast as NumPy on one.
+        with contextlib.suppress(OverflowError):
+            return struct.pack(_STRUCT_CODES[name], values)
     if name in FLOAT_DTYPES:
         return rounded(values, FLOAT_DTYPES[name]).tobytes()
     doubles = np.asarray(values, np.float64).ravel().tolist()

@@ -220,6 +220,7 @@ class Operation(services.Displayable):
         operands = tuple(operands)
         for operand in operands:
             self.context.check_owns(operand.type)
+        self.context.edits += 1
         for operand in self.operands:
             operand._forget(self)
         self.operands = operands
@@ -243,6 +244,7 @@ class Operation(services.Displayable):
         """Take the op out of its block, to insert it elsewhere."""
         if (block := self.parent) is None:
             return
+        self.context.edits += 1
         if self.previous:
             self.previous.next = self.next
         else:
@@ -306,6 +308,7 @@ class Block:
         if op.parent is not None or op.erased:
             op.check_alive()
             op.detach()
+        op.definition.context.edits += 1
         op.parent = self
         op.previous = last = self.last
         if last is None:
@@ -320,6 +323,7 @@ class Block:
         if anchor.parent is not self or anchor is op:
             raise anchor.error("is not another op of this block")
         op.detach()
+        op.context.edits += 1
         op.parent, op.previous, op.next = self, anchor.previous, anchor
         if anchor.previous is None:
             self.first = op

@@ -28,6 +28,13 @@ def rule_checks(definition: OpDef) -> list[Callable[[Operation], None]]:
     return [rule.check for rule in rules if rule]
 
 
+def check_alone(op: Operation) -> None:
+    """Check its count of regions and successors, and its attached rules; not the ops inside."""
+    _check_parts(op)
+    for check in rule_checks(op.definition):
+        check(op)
+
+
 class _Checks(NamedTuple):
     """What is left to check for each op of a definition, once its signature has passed."""
 

@@ -1,6 +1,8 @@
 """`builtin`: the module, and the types and attributes that all IR is made of."""
 
 from pten_repl.define.spec import DialectSpec
+from pten_repl.dialects.builtin.constraints import ONE_BLOCK, STRING, SYMBOL_NAME, variadic
+from pten_repl.dialects.builtin.index_lists import DYNAMIC_INDEX_LIST
 from pten_repl.ir import affine, attributes, elements, locations, memrefs, traits, types
 from pten_repl.ir.definitions import AttributeDef, OpDef, RegionDef
 from pten_repl.ir.uniqued import Attribute, Type
@@ -20,8 +22,11 @@ for _module in (types, memrefs, attributes, elements, affine, locations):
 module = builtin.add(
     OpDef(
         "builtin.module",
-        attributes=(AttributeDef("sym_name", optional=True),),
-        regions=(RegionDef("body"),),
+        attributes=(
+            AttributeDef("sym_name", SYMBOL_NAME, optional=True),
+            AttributeDef("sym_visibility", STRING, optional=True),
+        ),
+        regions=(RegionDef("body", ONE_BLOCK),),
         traits=(
             traits.IsolatedFromAbove,
             traits.SymbolTable,
@@ -30,6 +35,20 @@ module = builtin.add(
             traits.SingleBlock,
             traits.NoRegionArguments,
         ),
+        assembly_format="($sym_name^)? attr-dict-with-keyword $body",
         summary="A top-level container of ops.",
     )
 )
+
+builtin.add(
+    OpDef(
+        "builtin.unrealized_conversion_cast",
+        operands=(variadic("inputs"),),
+        results=(variadic("outputs"),),
+        traits=(traits.Pure,),
+        assembly_format="($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+        summary="A change of types that a conversion has yet to carry out.",
+    )
+)
+
+builtin.rules.append(DYNAMIC_INDEX_LIST)

@@ -1,0 +1,1 @@
+"""Declarative assembly formats, for ops, types and attributes."""

@@ -1,0 +1,350 @@
+"""Reading operations, blocks and regions."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+from pten_repl.ir.attributes import DictionaryAttr
+from pten_repl.ir.context import IrContext
+from pten_repl.ir.definitions import SEGMENT_SIZES, OpDef
+from pten_repl.ir.diagnostics import MAX_NESTING, PtenError, counted, did_you_mean
+from pten_repl.ir.elements import DenseArrayAttr, DenseElementsAttr
+from pten_repl.ir.locations import Location
+from pten_repl.ir.operation import Block, Operation, Region, Value
+from pten_repl.ir.rules import TypeRule
+from pten_repl.ir.source import Source
+from pten_repl.ir.types import FunctionType
+from pten_repl.ir.uniqued import Attribute, Type
+from pten_repl.text import resources
+from pten_repl.text.attribute_parser import TYPE_EXTENT, AttributeParser
+from pten_repl.text.formats.op_format import op_format
+from pten_repl.text.hooks import Syntax, call_hook
+from pten_repl.text.literals import SUFFIX_NAME
+from pten_repl.text.replay import VALUE_NAME, Replayer
+from pten_repl.text.scanner import token
+from pten_repl.text.scopes import Argument, BlockScope, Name, ValueScope
+
+_value_use = token(VALUE_NAME)
+_value_definition = token(f"%{SUFFIX_NAME}")
+_label = token(rf"\^{SUFFIX_NAME}")
+_location_alias = token(r"loc\(#[\w$-]++\)")
+_signature_extent = token(rf"\([^()]{{0,2000}}+\) ?-> ?(?:\([^()]{{0,2000}}+\)|{TYPE_EXTENT})")
+_OLD_SEGMENT_SIZES = {f"{kind}_segment_sizes": kind for kind in SEGMENT_SIZES}
+_PRINT_GENERICALLY = (
+    "print the module with `mlir-opt --mlir-print-op-generic`, "
+    "or in Python with `module.operation.get_asm(print_generic_op_form=True)`"
+)
+
+
+class OpState:
+    """The parts of an op, as its syntax gives them. An operand type of None is not checked."""
+
+    def __init__(self, definition: OpDef) -> None:
+        self.definition = definition
+        self.operands: list[Name] = []
+        self.operand_types: list[Type | None] = []
+        self.result_types: Sequence[Type] = ()
+        self.attributes: dict[str, Attribute] = {}
+        self.regions: list[Region] = []
+        self.successors: list[Block] = []
+        self.properties: Attribute | None = None
+        self.infers_results = False
+
+    def add_operands(self, operands: Sequence[Name], types: Sequence[Type | None]) -> None:
+        if len(operands) != len(types):
+            has = counted(len(operands), "operand")
+            raise PtenError(f"the op has {has}, but {counted(len(types), 'operand type')}")
+        self.operands += operands
+        self.operand_types += types
+
+    def add_attributes(self, entries: Mapping[str, Attribute]) -> None:
+        if self.attributes and (twice := self.attributes.keys() & entries.keys()):
+            raise PtenError(f"the attribute {min(twice)!r} is given twice")
+        self.attributes.update(entries)
+
+
+class OpParser(AttributeParser):
+    def __init__(self, source: Source, context: IrContext) -> None:
+        super().__init__(source, context)
+        self._values = ValueScope(self)
+        self._labels = BlockScope(self)
+        self._replayer = Replayer(source, self._values)
+        self._enclosing: list[OpDef] = []
+        self._definitions: dict[str, OpDef] = {}
+        self._signatures: dict[str, tuple[list[Type], list[Type]]] = {}
+        self._attribute_sets: dict[Hashable, DictionaryAttr] = {}
+
+    def top_level(self) -> Block:
+        """The ops of a whole file, among its aliases and resources."""
+        block = Block()
+        while not self.at_end:
+            if self.peek(("#", "!")):
+                self.aliases.parse_definition()
+            elif self.peek(resources.OPENER):
+                self.skip_resources()
+            elif self.peek(("}", "^")):
+                raise self.expected("an op")
+            else:
+                self._operations(block, ("#", "!", "{", "}", "^"))
+        self._labels.finish()
+        self._values.finish()
+        for op, name, start in self._replayer.locations:
+            location = self.aliases.require(name, start)
+            if not isinstance(location, Location):
+                raise self.error("this is not a location", start)
+            op.location = location
+        return block
+
+    def operand(self) -> Name:
+        start = self.pos
+        return Name(self.require(_value_use, "a value, such as %x"), start)
+
+    def operands(self) -> list[Name]:
+        """Any number, with commas between them."""
+        return self.separated(self.operand) if self.peek("%") else []
+
+    def new_name(self) -> Name:
+        """The name of a value that is being defined."""
+        start = self.pos
+        return Name(self.require(_value_definition, "the name of a value, such as %x"), start)
+
+    def successor(self) -> Block:
+        return self._labels.use(self._label())
+
+    def _label(self) -> Name:
+        start = self.pos
+        return Name(self.require(_label, "a block, such as ^bb1"), start)
+
+    def signature(self) -> tuple[list[Type], list[Type]]:
+        """The inputs and results of a function type."""
+        if self.peek("!"):
+            start, aliased = self.pos, self.type()
+            if not isinstance(aliased, FunctionType):
+                raise self.error(f"expected a function type, but found {aliased}", start)
+            return list(aliased.inputs), list(aliased.results)
+        return self.remembered(_signature_extent, self._signatures, self.function_signature)
+
+    def optional_entries(self, keyword: str | None = None) -> Mapping[str, Attribute]:
+        """A dictionary of attributes, if one comes next; with `keyword`, if that does."""
+        is_there = self.accept_keyword(keyword) if keyword else self.peek("{")
+        return self.entries() if is_there and not self.peek(resources.OPENER) else {}
+
+    def optional_location(self) -> Location | None:
+        return self.location() if self.accept_keyword("loc") else None
+
+    def argument(self) -> Argument:
+        name = self.new_name()
+        self.expect(":")
+        return Argument(name, self.type(), self.optional_location())
+
+    def region(
+        self,
+        arguments: Sequence[Argument] = (),
+        *,
+        has_block: bool = False,
+        terminator: str | None = None,
+    ) -> Region:
+        """`{ ... }`. With `has_block` it is never empty; a `terminator` may be left out of it."""
+        start = self.pos
+        if len(self._enclosing) > MAX_NESTING + 1:  # The module around a program does not count.
+            raise self.error(f"regions may nest at most {MAX_NESTING} deep")
+        self.expect("{")
+        region, outer_labels, outer_count = Region(), self._labels, len(self._values.values)
+        self._labels = BlockScope(self)
+        if arguments and self.peek("^"):
+            raise self.error("the op names this block's arguments, so it cannot have a label")
+        if arguments or not self.peek(("^", "}")) or (has_block and self.peek("}")):
+            self._block(region.append(Block()), arguments)
+        while self.peek("^"):
+            block = region.append(self._labels.define(self._label()))
+            labelled = self.delimited("()", self.argument) if self.peek("(") else ()
+            self.expect(":")
+            self._block(block, labelled)
+        if not self.accept("}"):
+            raise self.error("this '{' is never closed", start)
+        self._labels.finish()
+        self._labels = outer_labels
+        self._values.forget_since(outer_count)
+        if terminator and region.blocks:
+            self._terminate(region.blocks[-1], terminator, start)
+        return region
+
+    def _block(self, block: Block, arguments: Sequence[Argument]) -> None:
+        for name, type_, location in arguments:
+            value = block.add_argument(type_, name.text[1:])
+            self._values.define(name.text, value, name.start)
+            if location:
+                block.argument_locations = block.argument_locations or {}
+                block.argument_locations[value.index] = location
+        self._operations(block, ("}", "^"))
+
+    def _terminate(self, block: Block, name: str, start: int) -> None:
+        last = block.last
+        if last is None or not (last.name == name or last.definition.has_trait("Terminator")):
+            definition = self._definition(name, start)
+            attributes = self._attribute_set(definition, {})
+            regions = tuple(Region([Block()]) for part in definition.regions if not part.variadic)
+            block.append(Operation(definition, (), (), attributes, regions, (), self.source, start))
+
+    def _operations(self, block: Block, enders: tuple[str, ...]) -> None:
+        replay, text = self._replayer.run, self.text
+        while True:
+            self.pos = replay(block, self.pos)
+            if text.startswith(enders, self.pos) or self.pos >= len(text):
+                return
+            block.append(self._operation())
+
+    def _operation(self) -> Operation:
+        groups = self.separated(self._result_group) if self.peek("%") else []
+        if groups:
+            self.expect("=")
+        start, is_generic = self.pos, self.peek('"')
+        name = self.name("an op")
+        full_name = name if is_generic else self.located(start, self._full_name, name)
+        definition = self._definition(full_name, start)
+        state = OpState(definition)
+        self._enclosing.append(definition)
+        try:
+            if is_generic:
+                self._generic(state)
+            else:
+                self._custom(state)
+            op = self._build(state, start)
+        except PtenError as error:
+            raise error.located(self.span(start)) from error.__cause__
+        self._enclosing.pop()
+        self._name_results(op, groups)
+        names = [name for name, _ in groups] + state.operands
+        is_repeatable = not (op.regions or op.successors or op.properties or state.infers_results)
+        if self.peek("loc"):
+            at = self.pos + len("loc(")
+            if alias := self.take(_location_alias):
+                names.append(Name(alias[len("loc(") : -1], at))
+                self._replayer.locations.append((op, names[-1].text, at))
+            elif location := self.optional_location():
+                op.location, is_repeatable = location, False
+        # A short name depends on the ops around it.
+        if is_repeatable and name == definition.name and len(groups) == len(op.results):
+            self._replayer.learn(op, names, self.pos)
+        return op
+
+    def _result_group(self) -> tuple[Name, int]:
+        name = self.new_name()
+        count = self.integer() if self.accept(":") else 1
+        if count < 1:
+            raise self.error("a name must stand for at least one result", name.start)
+        return name, count
+
+    def _name_results(self, op: Operation, groups: list[tuple[Name, int]]) -> None:
+        if groups and (named := sum(count for _, count in groups)) != len(op.results):
+            message = f"'{op.name}' op has {counted(len(op.results), 'result')}, not {named:,}"
+            raise self.error(message, groups[0][0].start)
+        results = iter(op.results)
+        for name, count in groups:
+            for number, result in zip(range(count), results, strict=False):
+                result.name = f"{name.text[1:]}#{number}" if count > 1 else name.text[1:]
+                key = f"{name.text}#{number}" if number else name.text
+                self._values.define(key, result, name.start)
+
+    def _full_name(self, name: str) -> str:
+        """`return` and the like belong to the dialect of an op around them, or to a usual one."""
+        if "." in name:
+            return name
+        around = dict.fromkeys(each.dialect.name for each in reversed(self._enclosing))
+        known = []
+        for dialect_name in (*around, "builtin", "func"):
+            if dialect := self.context.find_dialect(dialect_name):
+                if name in dialect.ops:
+                    return f"{dialect_name}.{name}"
+                known += dialect.ops
+        self.context.load_builtin_dialects()
+        dialects = self.context.dialects.values()
+        full = [each.ops[name].name for each in dialects if name in each.ops]
+        hint = f"did you mean {full[0]!r}?" if full else did_you_mean(name, known)
+        raise PtenError(f"there is no op {name!r}", hint=hint or "an op's name is dialect.mnemonic")
+
+    def _definition(self, name: str, start: int) -> OpDef:
+        if name not in self._definitions:
+            if not name or "\0" in name:
+                raise self.error("this cannot be the name of an op", start)
+            self._definitions[name] = self.located(start, self.context.op_or_opaque, name)
+        return self._definitions[name]
+
+    def _generic(self, state: OpState) -> None:
+        operands = self.delimited("()", self.operand)
+        if self.peek("["):
+            state.successors = self.delimited("[]", self.successor)
+        if self.accept("<"):
+            if state.definition.opaque:
+                state.properties = self.attribute()
+            else:
+                state.add_attributes(self.entries())
+            self.expect(">")
+        if self.peek("("):
+            state.regions = self.delimited("()", self.region)
+        if self.peek("{"):
+            state.add_attributes(self.entries())
+        self.expect(":")
+        start = self.pos
+        operand_types, state.result_types = self.signature()
+        self.located(start, state.add_operands, operands, operand_types)
+
+    def _custom(self, state: OpState) -> None:
+        definition = state.definition
+        declared = op_format(definition)
+        obstacle = declared.obstacle() if declared else "it has no custom assembly form"
+        if declared and obstacle is None:
+            declared.read(self, state)
+        elif syntax := definition.rule(Syntax):
+            call_hook(syntax, syntax.function, self, state)
+        elif definition.opaque:
+            raise _unknown_custom_op(definition)
+        else:
+            raise PtenError(
+                f"'{definition.name}' can be written only in generic form, since {obstacle}",
+                hint=f'write "{definition.name}"(operands) {{attributes}} : (types) -> (types)',
+            )
+
+    def _build(self, state: OpState, start: int) -> Operation:
+        definition = state.definition
+        attributes = self._attribute_set(definition, state.attributes)
+        operands: tuple[Value, ...]
+        operands = tuple(map(self._values.use, state.operands, state.operand_types))
+        if state.infers_results and (rule := definition.rule(TypeRule)):
+            state.result_types = rule.result_types(definition, operands, attributes)
+        parts = tuple(state.regions), tuple(state.successors)
+        op = Operation(
+            definition, operands, state.result_types, attributes, *parts, self.source, start
+        )
+        op.properties = state.properties
+        return op
+
+    def _attribute_set(self, definition: OpDef, entries: dict[str, Attribute]) -> DictionaryAttr:
+        key = definition, *entries.items()
+        if (found := self._attribute_sets.get(key)) is None:
+            for defined in definition.attributes:
+                if defined.filled and defined.default and defined.name not in entries:
+                    entries[defined.name] = defined.default(self.context)
+            for old_name in entries.keys() & _OLD_SEGMENT_SIZES.keys():
+                if definition.has_segment_sizes(kind := _OLD_SEGMENT_SIZES[old_name]):
+                    entries[SEGMENT_SIZES[kind]] = _as_array(entries.pop(old_name))
+            found = self._attribute_sets[key] = DictionaryAttr.get(self.context, entries)
+        return found
+
+
+def _as_array(sizes: Attribute) -> Attribute:
+    """Until 2022, segment sizes were a dense vector."""
+    if isinstance(sizes, DenseElementsAttr) and (sizes.type.element_count or 0) < 1000:
+        return DenseArrayAttr.of(sizes.to_python(), sizes.type.element_type)
+    return sizes
+
+
+def _unknown_custom_op(definition: OpDef) -> PtenError:
+    dialect, context = definition.dialect, definition.context
+    if dialect.ops:
+        near = did_you_mean(definition.mnemonic, dialect.ops)
+    else:
+        near = did_you_mean(dialect.name, set(context.dialect_names()) - {dialect.name})
+    return PtenError(
+        f"'{definition.name}' is not declared, so its custom syntax cannot be read",
+        notes=[near] if near else [],
+        hint=f"declare its dialect (%%pten dialect, or --dialect FILE.td), or {_PRINT_GENERICALLY}",
+    )

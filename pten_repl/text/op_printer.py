@@ -1,0 +1,239 @@
+"""Operations, blocks and regions, as text."""
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+
+from pten_repl.ir.context import IrContext
+from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.operation import Block, Operation, Region, Value
+from pten_repl.ir.signature import check_signature
+from pten_repl.ir.uniqued import Attribute
+from pten_repl.ir.verifier import check_alone
+from pten_repl.text.attribute_printer import AttributePrinter
+from pten_repl.text.formats.op_format import op_format
+from pten_repl.text.hooks import Syntax, Unprintable, call_hook
+from pten_repl.text.literals import is_bare_name, quoted
+from pten_repl.text.naming import name_blocks
+
+_INDENT = "  "
+_SHORT_NAMES_INSIDE = {"builtin.module": "builtin.", "func.func": "func."}
+_OP_STARTS = ("%0", '"', "^bb", "a.b", "loc(")
+_type_of = operator.attrgetter("type")
+
+
+class OpPrinter(AttributePrinter):
+    """Each method returns its text. A region's lines are indented for the op being printed.
+
+    An op without regions is spelt once for each signature, as a template with holes for names.
+    """
+
+    def __init__(
+        self,
+        context: IrContext,
+        names: Mapping[Value, str],
+        *,
+        generic: bool = False,
+        locations: bool = False,
+        whole_file: bool = False,
+        elide: int | None = None,
+    ) -> None:
+        super().__init__(context, whole_file=whole_file, elide=elide)
+        self.names = names
+        self.generic = generic
+        self.locations = locations
+        self.indent = ""
+        self._labels: dict[Block, str] = {}
+        self._templates: dict[Hashable, Callable[..., str]] = {}
+        self._holes: Mapping[Value, str] = {}
+        self._is_repeatable = False
+        self._sound: set[Hashable] = set()
+
+    def value(self, value: Value) -> str:
+        return self._holes.get(value) or self.names[value]
+
+    def values(self, values: Iterable[Value]) -> str:
+        return ", ".join(map(self.value, values))
+
+    def types(self, values: Iterable[Value]) -> str:
+        return self.joined(map(_type_of, values))
+
+    def successor(self, block: Block) -> str:
+        if block not in self._labels and block.parent:
+            self._labels |= name_blocks(block.parent)
+        return self._labels.get(block, "^detached")
+
+    def argument(self, value: Value, attributes: str = "") -> str:
+        """A block's argument, where it is defined."""
+        text = f"{self.names[value]}: {self.text(value.type)}{attributes}"
+        assert isinstance(value.owner, Block)
+        location = self.locations and (value.owner.argument_locations or {}).get(value.index)
+        return f"{text} loc({self.location(location)})" if location else text
+
+    def attr_dict(self, op: Operation, omit: Iterable[str] = (), keyword: str = "") -> str:
+        """A space and the op's other attributes, or nothing if it has none."""
+        entries = [entry for entry in op.attributes.entries if entry[0] not in omit]
+        return f" {keyword}{keyword and ' '}{self.dictionary(entries)}" if entries else ""
+
+    def line_break(self) -> str:
+        self._is_repeatable = False
+        return "\n" + self.indent
+
+    def check_ending(self, op: Operation, would_misread: Callable[[str], bool]) -> None:
+        """Refuse a text whose optional end would swallow the start of what follows the op."""
+        if not any(map(would_misread, _OP_STARTS)):
+            return
+        self._is_repeatable = False
+        region = op.parent.parent if op.parent else None
+        followers: Sequence[str] = ()
+        if self.locations:
+            followers = ["loc("]
+        elif op.next:
+            followers = (
+                ["%0"] if op.next.results else ['"', op.next.name, op.next.definition.mnemonic]
+            )
+        elif region and region.blocks[-1] is not op.parent:
+            followers = ["^bb"]
+        if any(map(would_misread, followers)):
+            raise Unprintable
+
+    def region(
+        self,
+        region: Region,
+        *,
+        entry_arguments: bool = True,
+        has_block: bool = False,
+        terminator: str | None = None,
+    ) -> str:
+        """The options mirror those of `OpParser.region`."""
+        if has_block and not region.blocks:
+            raise Unprintable
+        outer, lines = self.indent, ["{"]
+        self.indent += _INDENT
+        try:
+            for block in region.blocks:
+                stop = _implied(block, terminator) if terminator and not self.locations else None
+                if block is not region.blocks[0] or (
+                    entry_arguments and _needs_label(block, has_block)
+                ):
+                    lines.append(outer + self._header(block))
+                self.append_ops(lines, block.first, stop)
+        finally:
+            self.indent = outer
+        lines.append(outer + "}")
+        return "\n".join(lines)
+
+    def _header(self, block: Block) -> str:
+        arguments = ", ".join(map(self.argument, block.arguments))
+        return f"{self.successor(block)}{arguments and f'({arguments})'}:"
+
+    def append_ops(self, lines: list[str], op: Operation | None, stop: Operation | None) -> None:
+        indent, names, templates = self.indent, self.names, self._templates
+        while op is not stop and op is not None:
+            values = op.results + op.operands
+            key = (
+                op.definition,
+                op.attributes,
+                op.properties,
+                len(op.results),
+                *map(_type_of, values),
+            )
+            if op.regions or op.successors:
+                line = indent + self._results(op) + self._spell_op(op, key)
+            elif template := templates.get(key):
+                line = template(indent, *map(names.__getitem__, values))
+            else:
+                line = self._learn(op, key, values)
+            lines.append(f"{line} loc({self.location(op.location)})" if self.locations else line)
+            op = op.next
+
+    def _learn(self, op: Operation, key: Hashable, values: tuple[Value, ...]) -> str:
+        holes = {value: f"%\0{index}\0" for index, value in enumerate(values, 1)}
+        if len(holes) < len(values) or len(op.results) > 1:
+            return self.indent + self._results(op) + self._spell_op(op, key)
+        self._holes, self._is_repeatable = holes, True
+        try:
+            pieces = self._spell_op(op, key).replace("{", "{{").replace("}", "}}").split("\0")
+        finally:
+            self._holes = {}
+        pieces[1::2] = [f"\0{{{index}}}" for index in pieces[1::2]]
+        template = ("{0}{1} = " if op.results else "{0}") + "".join(pieces).replace("%\0", "")
+        if self._is_repeatable:
+            self._templates[key] = template.format
+        return template.format(self.indent, *map(self.names.__getitem__, values))
+
+    def _results(self, op: Operation) -> str:
+        counts: dict[str, int] = {}
+        for result in op.results:
+            group = self.names[result].partition("#")[0]
+            counts[group] = counts.get(group, 0) + 1
+        groups = [f"{group}:{count}" if count > 1 else group for group, count in counts.items()]
+        return f"{', '.join(groups)} = " if groups else ""
+
+    def _spell_op(self, op: Operation, key: Hashable) -> str:
+        if not (self.generic or op.definition.opaque or op.properties):
+            try:
+                if (text := self._custom(op, key)) is not None:
+                    return self._short_name(op) + text
+            except Unprintable:
+                pass
+        return self._generic(op)
+
+    def _custom(self, op: Operation, key: Hashable) -> str | None:
+        definition = op.definition
+        if not is_bare_name(definition.name):
+            return None
+        declared = op_format(definition)
+        if declared and declared.obstacle() is None:
+            return declared.write(self, op)
+        if syntax := definition.rule(Syntax):
+            try:  # As in MLIR, hand-written syntax may assume a valid op.
+                if key not in self._sound:
+                    check_signature(op)
+                    self._sound.add(key)
+                check_alone(op)
+            except PtenError:
+                return None
+            return call_hook(syntax, syntax.print, self, op)
+        return None
+
+    def _short_name(self, op: Operation) -> str:
+        if not op.name.startswith(tuple(_SHORT_NAMES_INSIDE.values())):
+            return op.name
+        self._is_repeatable = False
+        parent = op.parent_op
+        prefix = _SHORT_NAMES_INSIDE.get(parent.name, "") if parent else "builtin."
+        return op.name.removeprefix(prefix)
+
+    def _generic(self, op: Operation) -> str:
+        text = f"{quoted(op.name)}({self.values(op.operands)})"
+        if op.successors:
+            text += f"[{', '.join(map(self.successor, op.successors))}]"
+        inherent = op.definition.inherent_names
+        own: list[tuple[str, Attribute]] = [e for e in op.attributes.entries if e[0] in inherent]
+        if op.properties:
+            text += f" <{self.text(op.properties)}>"
+        elif own:
+            text += f" <{self.dictionary(own)}>"
+        if op.regions:
+            text += f" ({', '.join(map(self.region, op.regions))})"
+        signature = self.function_type(map(_type_of, op.operands), [r.type for r in op.results])
+        return f"{text}{self.attr_dict(op, () if op.properties else inherent)} : {signature}"
+
+
+def _needs_label(entry: Block, is_implied: bool) -> bool:
+    assert entry.parent is not None
+    blocks = entry.parent.blocks
+    if entry.arguments or (entry.first is None and not (is_implied and len(blocks) == 1)):
+        return True
+    return any(block.last and entry in block.last.successors for block in blocks)
+
+
+def _implied(block: Block, terminator: str) -> Operation | None:
+    """The block's terminator, if the parser would add just that one."""
+    last = block.last
+    assert block.parent is not None
+    if last is None or last.name != terminator or len(block.parent.blocks) > 1:
+        raise Unprintable
+    has_parts = last.operands or last.results or last.successors or last.regions
+    follows_one = last.previous and last.previous.definition.has_trait("Terminator")
+    return None if has_parts or last.attributes.entries or follows_one else last

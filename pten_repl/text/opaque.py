@@ -1,0 +1,66 @@
+"""The text of a dialect's type or attribute, where only its brackets are understood."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from pten_repl.text.literals import STRING
+from pten_repl.text.scanner import Scanner
+
+if TYPE_CHECKING:
+    from pten_repl.text.attribute_parser import AttributeParser
+
+_CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
+_BRACKET = re.compile(rf'{STRING}|->|[<>()\[\]{{}}"\0]')
+_ALIAS = re.compile(rf"{STRING}|([#!][A-Za-z_][\w$-]*+)(?![.<])", re.ASCII)
+_PRETTY = re.compile(r"[A-Za-z][\w.]*(?:<.*>)?", re.ASCII | re.DOTALL)
+
+
+def take_bracketed(scanner: Scanner) -> str:
+    """The text from the bracket that comes next to the one that closes it."""
+    start, pending = scanner.pos, []
+    for match in _BRACKET.finditer(scanner.text, start):
+        mark = match[0]
+        if mark in _CLOSERS:
+            pending.append(_CLOSERS[mark])
+        elif len(mark) == 1:
+            if mark != pending.pop():
+                raise scanner.error(f"this {mark!r} is not balanced", match.start())
+            if not pending:
+                scanner.move_to(match.end())
+                return scanner.text[start : match.end()]
+    raise scanner.error(f"this {scanner.text[start]!r} is never closed", start)
+
+
+def after_dialect(content: str) -> str:
+    """`.name<...>` where `content` has that form, or else `<content>`."""
+    return "." + content if _PRETTY.fullmatch(content) and _is_one(content) else f"<{content}>"
+
+
+def _is_one(content: str) -> bool:
+    """Whether its first `<` is closed by its last `>`."""
+    depth = 0
+    for match in _BRACKET.finditer(content):
+        depth += (match[0] == "<") - (match[0] == ">")
+        if not depth:
+            return match.end() == len(content)
+    return True
+
+
+def alias_names(body: str) -> list[str]:
+    """Each `#name` and `!name` in `body` that could be an alias."""
+    return list(dict.fromkeys(filter(None, _ALIAS.findall(body))))
+
+
+def with_aliases(body: str, replacement: Callable[[str], str]) -> str:
+    return _ALIAS.sub(lambda match: replacement(match[1]) if match[1] else match[0], body)
+
+
+def take_inline(parser: "AttributeParser") -> str:
+    """The `<...>` that comes next, if one does, with each alias in it spelt out."""
+
+    def spelt(name: str) -> str:
+        value = parser.aliases.find(name)
+        return name if value is None else str(value)
+
+    return with_aliases(take_bracketed(parser), spelt) if parser.peek("<") else ""
