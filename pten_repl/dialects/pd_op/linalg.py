@@ -1,0 +1,370 @@
+"""Products of matrices and vectors, and their parts."""
+
+import math
+from typing import Any
+
+from pten_kernels.arrays import Array, ArrayModule, in_float32
+
+from pten_repl.define.annotations import Tensor
+from pten_repl.dialects.pd_op.operands import Tensors
+from pten_repl.dialects.pd_op.samples import case, ints
+from pten_repl.dialects.pd_op.shapes import (
+    Meta,
+    axes_of,
+    axis_of,
+    broadcast,
+    check_size,
+    like,
+    product,
+    require,
+    require_broadcast_to,
+    require_one_dtype,
+    require_rank,
+    same_dim,
+    same_dims,
+)
+from pten_repl.dialects.pd_op.spec import pd_op
+from pten_repl.ir.traits import Pure
+from pten_repl.tensors.kernels import SharesLoD
+from pten_repl.tensors.meta import UNKNOWN, Dims
+
+
+def product_meta(
+    x: Tensor, y: Tensor, transpose_x: bool = False, transpose_y: bool = False
+) -> Meta:
+    require(x.ndim and y.ndim, "it cannot multiply a 0-d tensor")
+    require_one_dtype(x, y)
+    *rows, inner = x.shape[-2:][:: -1 if transpose_x else 1]
+    other, *columns = y.shape[-2:][:: -1 if transpose_y else 1]
+    same_dim(inner, other, "the inner dims")
+    return like(x, (*broadcast(x.shape[:-2], y.shape[:-2]), *rows, *columns))
+
+
+@in_float32
+def multiplied(
+    xp: ArrayModule, x: Array, y: Array, *, transpose_x: bool = False, transpose_y: bool = False
+) -> Array:
+    x = x.swapaxes(-1, -2) if transpose_x and x.ndim > 1 else x
+    y = y.swapaxes(-1, -2) if transpose_y and y.ndim > 1 else y
+    if x.ndim > 2 and y.ndim == 2:  # One large product is faster than one for each matrix.
+        rows = x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
+        return (rows @ y).reshape(*x.shape[:-1], y.shape[1])
+    return x @ y
+
+
+def _product_flops(out: Any, x: Any, *others: Any, transpose_x: bool = False, **attrs: Any) -> int:
+    inner: int = x.shape[-2 if transpose_x and len(x.shape) > 1 else -1]
+    return 2 * int(math.prod(out.shape)) * inner
+
+
+@pd_op.op(
+    Pure,
+    SharesLoD,
+    flops=_product_flops,
+    samples=[
+        case((2, 3, 4), (4, 5)),
+        case((2, 1, 4, 3), (3, 2, 4), transpose_x=True, transpose_y=True),
+        case((4,), (4,)),
+        case((4,), (2, 4, 3), transpose_x=True),
+        case((3, 4), (4,)),
+        case(ints(-5, 5, 2, 3), ints(-5, 5, 3, 2)),
+    ],
+)
+def matmul(x: Tensor, y: Tensor, *, transpose_x: bool = False, transpose_y: bool = False) -> Meta:
+    """The matrix product over the last two axes; the others broadcast. A vector loses its axis."""
+    return product_meta(x, y, transpose_x, transpose_y)
+
+
+matmul.kernel(multiplied)
+
+
+@pd_op.op(Pure, SharesLoD, flops=_product_flops, samples=[case((2, 3), (3, 4), alpha=0.5)])
+def legacy_matmul(
+    x: Tensor,
+    y: Tensor,
+    *,
+    transpose_x: bool = False,
+    transpose_y: bool = False,
+    alpha: float = 1.0,
+) -> Meta:
+    """`alpha` times `matmul`, as Paddle 1 had it."""
+    return product_meta(x, y, transpose_x, transpose_y)
+
+
+@legacy_matmul.kernel
+def _(xp: ArrayModule, x: Array, y: Array, *, alpha: float, **transposes: bool) -> Array:
+    return (multiplied(xp, x, y, **transposes) * alpha).astype(x.dtype, copy=False)
+
+
+@pd_op.op(
+    Pure,
+    SharesLoD,
+    flops=lambda out, x, y, **attrs: 2 * math.prod(out.shape + x.shape[attrs["x_num_col_dims"] :]),
+    samples=[case((2, 3, 4), (12, 5)), case((2, 3, 4), (4, 5), x_num_col_dims=2)],
+)
+def matmul_with_flatten(
+    x: Tensor, y: Tensor, *, x_num_col_dims: int = 1, y_num_col_dims: int = 1
+) -> Meta:
+    """The product of two tensors seen as matrices, whose rows span so many leading dims."""
+    inner = product(*x.shape[x_num_col_dims:]), product(*y.shape[:y_num_col_dims])
+    same_dim(*inner, "the inner dims")
+    return like(x, x.shape[:x_num_col_dims] + y.shape[y_num_col_dims:])
+
+
+@matmul_with_flatten.kernel
+def _(xp: ArrayModule, x: Array, y: Array, *, x_num_col_dims: int, y_num_col_dims: int) -> Array:
+    rows, columns = x.shape[:x_num_col_dims], y.shape[y_num_col_dims:]
+    inner = math.prod(x.shape[x_num_col_dims:])
+    out = multiplied(xp, x.reshape(*rows, inner), y.reshape(inner, math.prod(columns)))
+    return out.reshape(rows + columns)
+
+
+@pd_op.shaped(product_meta, Pure, flops=_product_flops, samples=[case((2, 3, 4), (2, 4, 2))])
+def bmm(xp: ArrayModule, x: Array, y: Array) -> Array:
+    """The products of two batches of matrices."""
+    return multiplied(xp, x, y)
+
+
+@pd_op.shaped(product_meta, Pure, flops=_product_flops, samples=[case((3, 4), (4,))])
+def mv(xp: ArrayModule, x: Array, vec: Array) -> Array:
+    """The product of a matrix and a vector."""
+    return multiplied(xp, x, vec)
+
+
+@pd_op.op(
+    Pure,
+    SharesLoD,
+    flops=_product_flops,
+    samples=[case((2, 3, 4), (4, 5), (5,)), case((2, 4), (5, 4), (5,), transpose_weight=True)],
+)
+def linear_v2(
+    input: Tensor, weight: Tensor, bias: Tensor, *, transpose_weight: bool = False
+) -> Meta:
+    """`input @ weight + bias`."""
+    return product_meta(input, weight, transpose_y=transpose_weight)
+
+
+@linear_v2.kernel
+def _(
+    xp: ArrayModule, input: Array, weight: Array, bias: Array, *, transpose_weight: bool
+) -> Array:
+    return multiplied(xp, input, weight, transpose_y=transpose_weight) + bias
+
+
+@pd_op.op(
+    Pure,
+    inplace=True,
+    flops=lambda out, input, x, y, **attrs: _product_flops(out, x),
+    samples=[case((1, 4), (2, 3), (3, 4), beta=0.5, alpha=2.0)],
+)
+def addmm(input: Tensor, x: Tensor, y: Tensor, *, beta: float = 1.0, alpha: float = 1.0) -> Meta:
+    """`beta * input + alpha * (x @ y)`."""
+    out = product_meta(x, y)
+    require_broadcast_to(input.shape, out.shape)
+    return out
+
+
+@addmm.kernel
+@in_float32
+def _(xp: ArrayModule, input: Array, x: Array, y: Array, *, beta: float, alpha: float) -> Array:
+    return beta * input + alpha * (x @ y) if beta else alpha * (x @ y)
+
+
+pd_op.alias(
+    "baddbmm",
+    addmm,
+    "`addmm` on batches of matrices.",
+    samples=[case((2, 2, 4), (2, 2, 3), (2, 3, 4))],
+)
+
+
+@pd_op.op(Pure, samples=[case((4,), (4,)), case((2, 4), (2, 4))])
+def dot(x: Tensor, y: Tensor) -> Meta:
+    """The inner product along the last axis."""
+    return like(x, same_dims(x.shape, y.shape)[:-1])
+
+
+@dot.kernel
+@in_float32
+def _(xp: ArrayModule, x: Array, y: Array) -> Array:
+    return (x * y).sum(-1, x.dtype)
+
+
+@pd_op.op(Pure, samples=[case((2, 3), (2, 4), (5, 3, 4), (1, 5)), case((2, 3), (2, 4), (1, 3, 4))])
+def bilinear(x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None = None) -> Meta:
+    """`x[n] @ weight[k] @ y[n] + bias[k]`, for each row `n` and each output `k`."""
+    require_rank(weight, 3, name="the weight")
+    same_dims((*x.shape[1:], *y.shape[1:]), weight.shape[1:], "the widths and the weight's")
+    return like(x, [same_dim(x.shape[0], y.shape[0], "the batch sizes"), weight.shape[0]])
+
+
+@bilinear.kernel
+@in_float32
+def _(xp: ArrayModule, x: Array, y: Array, weight: Array, bias: Array | None) -> Array:
+    out = ((x @ weight) * y).sum(-1).T
+    return out if bias is None else out + bias
+
+
+def _cross_axis(dims: Dims, axis: int) -> int:
+    require(axis != 9 or 3 in dims, "it needs an axis of size 3")
+    return dims.index(3) if axis == 9 else axis_of(axis, len(dims))
+
+
+@pd_op.op(Pure, samples=[case((2, 3, 3), (2, 3, 3)), case((3, 3), (3, 3), axis=-1)])
+def cross(x: Tensor, y: Tensor, *, axis: int = 9) -> Meta:
+    """The cross product along `axis`. The default, 9, means the first axis of size 3."""
+    dims = same_dims(x.shape, y.shape)
+    same_dim(dims[_cross_axis(dims, axis)], 3, "the axis's size and a vector's")
+    return like(x, dims)
+
+
+@cross.kernel
+@in_float32
+def _(xp: ArrayModule, x: Array, y: Array, *, axis: int) -> Array:
+    return xp.cross(x, y, axis=_cross_axis(x.shape, axis))
+
+
+@pd_op.op(Pure, samples=[case((2, 2), (3,))])
+def kron(x: Tensor, y: Tensor) -> Meta:
+    """The Kronecker product."""
+    rank = max(x.ndim, y.ndim)
+    return like(x, map(product, *(((1,) * rank + each.shape)[each.ndim :] for each in (x, y))))
+
+
+@kron.kernel
+def _(xp: ArrayModule, x: Array, y: Array) -> Array:
+    check_size(xp, (x.size, y.size), x.dtype)
+    return xp.kron(x, y)
+
+
+def _einsum_dims(equation: str, shapes: list[Dims]) -> Dims:
+    inputs, arrow, output = equation.replace(" ", "").replace("...", ".").partition("->")
+    terms = inputs.split(",")
+    require(len(terms) == len(shapes), f"{equation!r} does not name {len(shapes)} operands")
+    sizes: dict[str, list[Dims]] = {}
+    for term, dims in zip(terms, shapes, strict=True):
+        elided = len(dims) - len(term) + 1
+        require(elided >= 0 if "." in term else elided == 1, f"{term!r} does not fit {list(dims)}")
+        for label in term:
+            count = elided if label == "." else 1
+            sizes.setdefault(label, []).append(dims[:count])
+            dims = dims[count:]
+    if not arrow:
+        output = "".join(sorted(k for k, seen in sizes.items() if len(seen) == 1 or k == "."))
+    require(set(output) <= {*sizes, "."}, f"{equation!r} gives an axis that no operand has")
+    merged = {label: broadcast(*seen) for label, seen in sizes.items()}
+    return tuple(dim for label in output for dim in merged.get(label, ()))
+
+
+@pd_op.op(
+    Pure,
+    results=["out", "inner_cache", "xshape"],
+    samples=[
+        case([(2, 3, 4), (2, 5, 4)], equation="bik,bjk->bij"),
+        case([(2, 3, 4), (4,)], equation="...k,k->..."),
+        case([(3, 3)], equation="ii->i"),
+    ],
+)
+def einsum(x: Tensors, *, equation: str) -> tuple[Meta, Tensors, Tensors]:
+    """A sum of products in Einstein's notation. The side results are Paddle's, for gradients."""
+    require_one_dtype(*x)
+    sides = [like(each) for each in x]
+    return like(x[0], _einsum_dims(equation, [each.shape for each in x])), sides, sides
+
+
+@einsum.kernel
+def _(xp: ArrayModule, x: list[Array], *, equation: str) -> tuple[Array, None, None]:
+    summed = in_float32(lambda xp, *terms: xp.einsum(equation, *terms, optimize=len(x) > 1))
+    return summed(xp, *x), None, None
+
+
+def _matrices(x: Tensor, **attrs: Any) -> Meta:
+    require(x.ndim >= 2, f"it works on matrices, but got {x.ndim} dims")
+    return like(x)
+
+
+@pd_op.shaped(_matrices, Pure, inplace=True, samples=[case((2, 3, 4)), case((4, 3), diagonal=-1)])
+def tril(xp: ArrayModule, x: Array, *, diagonal: int = 0) -> Array:
+    """Each matrix, with zeros above the diagonal that lies `diagonal` above the main one."""
+    return xp.tril(x, diagonal)
+
+
+@pd_op.shaped(_matrices, Pure, inplace=True, samples=[case((2, 3, 4)), case((4, 3), diagonal=1)])
+def triu(xp: ArrayModule, x: Array, *, diagonal: int = 0) -> Array:
+    """Each matrix, with zeros below the diagonal that lies `diagonal` above the main one."""
+    return xp.triu(x, diagonal)
+
+
+def _diagonal_dims(dims: Dims, offset: int, axis1: int, axis2: int) -> Dims:
+    axes = axes_of((axis1, axis2), len(dims))
+    rows, columns = (dims[axis] for axis in axes)
+    length = max(0, min(rows + min(offset, 0), columns - max(offset, 0)))
+    others = (dim for axis, dim in enumerate(dims) if axis not in axes)
+    return (*others, UNKNOWN if UNKNOWN in (rows, columns) else length)
+
+
+@pd_op.op(Pure, samples=[case((3, 4)), case((2, 3, 4), offset=1, axis1=-1, axis2=1)])
+def diagonal(x: Tensor, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Meta:
+    """A diagonal of the matrices over two axes, along a new last axis."""
+    return like(x, _diagonal_dims(x.shape, offset, axis1, axis2))
+
+
+@diagonal.kernel
+def _(xp: ArrayModule, x: Array, *, offset: int, axis1: int, axis2: int) -> Array:
+    return x.diagonal(offset, axis1, axis2).copy()
+
+
+@pd_op.op(Pure, samples=[case((3, 4)), case((2, 3, 4), offset=-1, axis1=1, axis2=2)])
+def trace(x: Tensor, *, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Meta:
+    """The sum of `diagonal`."""
+    return like(x, _diagonal_dims(x.shape, offset, axis1, axis2)[:-1])
+
+
+@trace.kernel
+@in_float32
+def _(xp: ArrayModule, x: Array, *, offset: int, axis1: int, axis2: int) -> Array:
+    return x.diagonal(offset, axis1, axis2).sum(-1, x.dtype)
+
+
+def _embedded(xp: ArrayModule, x: Array, offset: int, padding: float = 0) -> Array:
+    dims = (*x.shape[:-1], *[x.shape[-1] + abs(offset)] * 2)
+    check_size(xp, dims, x.dtype)
+    out, at = xp.full(dims, padding, x.dtype), xp.arange(x.shape[-1])
+    out[..., at + max(-offset, 0), at + max(offset, 0)] = x
+    return out
+
+
+def _side(length: int, offset: int) -> int:
+    return UNKNOWN if length == UNKNOWN else length + abs(offset)
+
+
+@pd_op.op(Pure, samples=[case((3,), offset=1, padding_value=7.0), case((3, 4), offset=-1)])
+def diag(x: Tensor, *, offset: int = 0, padding_value: float = 0.0) -> Meta:
+    """A matrix's diagonal; or the matrix with a vector on a diagonal and `padding_value` off it."""
+    if x.ndim > 1:
+        require_rank(x, 1, 2)
+        return like(x, _diagonal_dims(x.shape, offset, 0, 1))
+    return like(x, [_side(x.numel, offset)] * 2)
+
+
+@diag.kernel
+def _(xp: ArrayModule, x: Array, *, offset: int, padding_value: float) -> Array:
+    return (
+        x.diagonal(offset).copy()
+        if x.ndim == 2
+        else _embedded(xp, x.ravel(), offset, padding_value)
+    )
+
+
+@pd_op.op(Pure, samples=[case((2, 3)), case((2, 3), offset=-1, dim1=2, dim2=0)])
+def diag_embed(input: Tensor, *, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Meta:
+    """Matrices over the axes `dim1` and `dim2`, with the last axis of `input` on a diagonal."""
+    dims = list(input.shape[:-1])
+    for axis in sorted(axes_of((dim1, dim2), input.ndim + 1)):
+        dims.insert(axis, _side(input.shape[-1], offset))
+    return like(input, dims)
+
+
+@diag_embed.kernel
+def _(xp: ArrayModule, input: Array, *, offset: int, dim1: int, dim2: int) -> Array:
+    return xp.moveaxis(_embedded(xp, input, offset), (-2, -1), (dim1, dim2))
