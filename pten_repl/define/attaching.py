@@ -10,6 +10,7 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.rules import Rule, Verifier
 from pten_repl.tensors.inference import ShapeRule
 from pten_repl.tensors.kernels import Kernel
+from pten_repl.text.hooks import Directive, Syntax
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,6 +47,28 @@ def infer(op: str | Named, *, context: IrContext | None = None) -> Callable[[F],
 def verifier(op: str | Named, *, context: IrContext | None = None) -> Callable[[F], F]:
     """Attach `function(op)`, which raises a `ValueError` or a `PtenError` at a bad op."""
     return _attaching(op, context, Verifier)
+
+
+def directive(
+    name: str,
+    parse: Callable[..., Any],
+    print: Callable[..., str],
+    *,
+    context: IrContext | None = None,
+) -> None:
+    """Say what `custom<name>(...)` means in assembly formats."""
+    (context or current_context()).rules.attach(Directive(name, parse, print))
+
+
+def syntax(
+    op: str | Named,
+    parse: Callable[..., None],
+    print: Callable[..., str],
+    *,
+    context: IrContext | None = None,
+) -> None:
+    """Attach the whole syntax of an op that has no assembly format."""
+    _attaching(op, context, lambda found, _: Syntax(found, parse, print))(parse)
 
 
 def check_fit(rule: Rule, definition: OpDef) -> None:

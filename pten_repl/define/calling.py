@@ -12,8 +12,10 @@ from pten_repl.ir.builder import Builder, wrap_attributes
 from pten_repl.ir.context import current_context
 from pten_repl.ir.definitions import Arity, OpDef, ValueDef
 from pten_repl.ir.diagnostics import PtenError
-from pten_repl.ir.operation import Value
+from pten_repl.ir.operation import Operation, Value
+from pten_repl.ir.source import Span
 from pten_repl.ir.types import NoneType, TupleType
+from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.backends import NUMPY
 from pten_repl.tensors.base import TensorBase
 from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
@@ -30,8 +32,9 @@ def call_op(name: str, operands: Sequence[Any], attributes: Mapping[str, Any]) -
     try:
         if not described and Builder.active() is None:
             return _compute(current_context().find_op(name), operands, attributes)
-        with builder_for(described) as builder:
-            return _append(builder, builder.context.find_op(name), operands, attributes)
+        builder, at = builder_for(described), caller()
+        op = append_op(builder, builder.context.find_op(name), operands, attributes, at=at)
+        return _returned(op.definition, [_described(builder, each, at) for each in op.results])
     except PtenError as error:
         raise error.located(caller()) from error.__cause__
 
@@ -99,34 +102,40 @@ def _compute(definition: OpDef, operands: Sequence[Any], attributes: Mapping[str
     return _returned(definition, results)
 
 
-def _append(
-    builder: Builder, definition: OpDef, operands: Sequence[Any], attributes: Mapping[str, Any]
-) -> Any:
-    at = caller()
+def append_op(
+    builder: Builder,
+    definition: OpDef,
+    operands: Sequence[Any],
+    attributes: Mapping[str, Any],
+    result_types: Sequence[Type] | None = None,
+    *,
+    at: Span | None,
+) -> Operation:
+    """Build an op, after the ops that make values of its Python and tensor operands."""
 
     def value(item: Any) -> Value:
         if isinstance(item, list):
             return builder.create("builtin.combine", [list(map(value, item))], at=at).result
         return item if isinstance(item, Value) else value_of(item, builder)
 
-    def description(result: Value) -> Any:
-        if isinstance(result.type, TupleType):
-            members = builder.create("builtin.split", [result], None, result.type.types, at=at)
-            return list(map(description, members.results))
-        if isinstance(result.type, NoneType):
-            return None
-        return DescTensor(result) if spec_of(result.type) else result
-
     bare = [each.desc for each in _descriptions_in(operands) if each.value is None]
-    with builder.all_or_nothing():
+    with builder, builder.all_or_nothing():
         try:
             values = [list(map(value, group)) for group in _groups(definition, operands)]
-            op = builder.create(definition, values, attributes, at=at)
+            return builder.create(definition, values, attributes, result_types, at=at)
         except BaseException:
             for desc in bare:
                 desc.value = None
             raise
-    return _returned(definition, list(map(description, op.results)))
+
+
+def _described(builder: Builder, result: Value, at: Span) -> Any:
+    if isinstance(result.type, TupleType):
+        members = builder.create("builtin.split", [result], None, result.type.types, at=at)
+        return [_described(builder, member, at) for member in members.results]
+    if isinstance(result.type, NoneType):
+        return None
+    return DescTensor(result) if spec_of(result.type) else result
 
 
 def _returned(definition: OpDef, results: list[Any]) -> Any:

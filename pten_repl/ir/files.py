@@ -10,6 +10,8 @@ from typing import BinaryIO
 from pten_repl.ir.diagnostics import PtenError, did_you_mean
 from pten_repl.ir.source import Source
 
+_BYTECODE_MAGIC = b"ML\xefR"
+
 
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[None]:
@@ -23,8 +25,11 @@ def reading(path: Path) -> Iterator[None]:
     except OSError as error:
         raise PtenError(f"cannot read it: {error.strerror}", at=str(path)) from None
     except UnicodeDecodeError as error:
-        message = f"byte {error.start} is not UTF-8 text"
-        raise PtenError(message, at=str(path), hint="save the file as UTF-8") from None
+        message, hint = f"byte {error.start} is not UTF-8 text", "save the file as UTF-8"
+        if error.object.startswith(_BYTECODE_MAGIC):
+            message = "this is MLIR bytecode, not text"
+            hint = "convert it with mlir-opt --mlir-print-op-generic"
+        raise PtenError(message, at=str(path), hint=hint) from None
 
 
 def read_source(path: Path) -> Source:

@@ -6,6 +6,7 @@ An op prints itself, a tensor adds to another and a report renders through these
 
 import pkgutil
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Generic, TypeVar
 
 R = TypeVar("R")
@@ -41,6 +42,9 @@ tensor_operator: Service[Any] = Service()
 
 cell_name: Service[str] = Service()
 """(filename): what the user calls the cell or file that Python knows by that name."""
+
+watch_progress: Service[AbstractContextManager[Any]] = Service()
+"""(): a context that shows `progress.status()` if it stays open for long."""
 
 describe: Service[Any] = Service()
 """(thing): a rich renderable."""

@@ -1,0 +1,3 @@
+from pten_repl.shell.cli import main
+
+raise SystemExit(main())

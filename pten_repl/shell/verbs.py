@@ -1,0 +1,262 @@
+"""The verbs. Each is one call into the Python API, and its docstring is its help."""
+
+import keyword
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pten_repl.define.declaring import declare
+from pten_repl.execute.running import Outputs, run
+from pten_repl.execute.sitting import Built, Result
+from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.dialect import Dialect
+from pten_repl.ir.program import Program
+from pten_repl.ir.source import Span
+from pten_repl.paddle.addressing import find_value
+from pten_repl.paddle.cutting import cut
+from pten_repl.paddle.loading import load
+from pten_repl.paddle.summary import summary
+from pten_repl.shell import op_line
+from pten_repl.shell.arguments import Session
+from pten_repl.shell.commands import (
+    Assignments,
+    Body,
+    Line,
+    Literal,
+    available,
+    command,
+    find_command,
+)
+from pten_repl.shell.exporting import export
+from pten_repl.shell.lab import open_lab
+from pten_repl.shell.reports import Backends, Help, IrText, Undone, backends
+from pten_repl.shell.words import text_of
+from pten_repl.tensors.backends import get_backend
+from pten_repl.views.graphs.graph import DEFAULT_LIMIT, Graph, graph
+from pten_repl.views.showing import View, doc, show
+from pten_repl.views.storage.census import storage
+from pten_repl.views.tensors.metadata import meta
+from pten_repl.views.tensors.slicer import slicer
+
+_DIALECT_EXAMPLE = """%%pten dialect
+include "mlir/IR/OpBase.td"
+def Toy : Dialect { let name = "toy"; }
+def Square : Op<Toy, "square", [Pure, SameOperandsAndResultType]> {
+  let arguments = (ins F32Tensor:$x);
+  let results = (outs F32Tensor:$y);
+  let assemblyFormat = "$x attr-dict `:` type($x)";
+}"""
+_IR_EXAMPLE = """%%pten ir prog
+func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+  %y = arith.mulf %x, %x : tensor<2xf32>
+  return %y : tensor<2xf32>
+}"""
+
+
+@command("dialect", _DIALECT_EXAMPLE, "pten dialect toy.td")
+def _dialect(
+    session: Session, body: Body | None, file: Span | None = None, *, include: Sequence[Path] = ()
+) -> Dialect:
+    """Declare a dialect in TableGen ODS, from the cell or a file.
+
+    Includes are looked for beside the file, then in each `-I` folder, then among the bundled
+    ones. Declaring again swaps the dialect whole, and what has not changed keeps its identity.
+    """
+    source = body or (file and session.source(file))
+    if not source or (body and file):
+        hint = "put TableGen below %%pten dialect, or name a .td file after %pten dialect"
+        raise PtenError("'dialect' needs a cell body or a file, one of the two", hint=hint)
+    return declare(source, include, context=session.context)
+
+
+@command("ir", _IR_EXAMPLE, "pten ir prog.mlir --generic")
+def _ir(
+    session: Session,
+    body: Body | None,
+    name: Span | None = None,
+    *,
+    generic: bool = False,
+    locations: bool = False,
+    no_verify: bool = False,
+) -> Program | IrText:
+    """Read MLIR from the cell into a variable, or print a program as MLIR.
+
+    The cell may also hold Paddle's printed PIR. With no cell, `NAME` is the program to print;
+    left out, it is the sitting's.
+    """
+    if body is None:
+        program = session.read_program(name)
+        return IrText(program.text(generic, locations))
+    variable = text_of(name).removeprefix("%") if name else None
+    if variable and (not variable.isidentifier() or keyword.iskeyword(variable)):
+        raise PtenError(f"{variable!r} cannot name a Python variable", at=name, hint="use a word")
+    program = session.program(body, verify=not no_verify)
+    if variable:
+        program.name = variable
+        session.variables[variable] = program
+    return IrText(program.text(generic, locations)) if generic or locations else program
+
+
+@command("opt", None, "pten opt prog.mlir --dialect toy.td")
+def _opt(program: Program, *, generic: bool = False, locations: bool = False) -> IrText:
+    """Read a program, verify it and print it."""
+    return IrText(program.text(generic, locations))
+
+
+@command(
+    "op",
+    "%pten op a = pten_dt.create_inited_tensor.f32 shape=[2] values=[1, 2]",
+    grammar=op_line.GRAMMAR,
+)
+def _op(session: Session, line: Line) -> Built:
+    """Append one op to the sitting's program, and evaluate it.
+
+    Operands are earlier results, or arrays, which become constants. An attribute's value is a
+    Python expression or MLIR, such as `0.5 : f32`. Result types are needed only where they do
+    not follow from the op's definition.
+    """
+    return op_line.build(session, line)
+
+
+@command("undo", "%pten undo")
+def _undo(session: Session, count: int = 1, *, all: bool = False) -> Undone:
+    """Take back the last `op`, with whatever it wrote or assigned."""
+    history = session.sitting.history
+    texts = op_line.undo(session, len(history) if all else count) if history or not all else []
+    return Undone(tuple(texts), len(history))
+
+
+@command("load", "model = %pten load models/lenet", "pten load models/lenet")
+def _load(session: Session, path: Span) -> Any:
+    """Open a Paddle model, an MLIR file, or a file of tensors.
+
+    Give a model's folder, its prefix, or any of its files. Weights are read when first needed.
+    """
+    source = session.source(path)
+    return (
+        load(source, context=session.context)
+        if isinstance(source, Path)
+        else session.program(source)
+    )
+
+
+@command("save", "%pten save model copy/model.json", "pten save models/lenet lenet.mlir")
+def _save(thing: Any, path: Path) -> None:
+    """Write a program, tensors or a graph; the file's ending chooses the format."""
+    export(_data(thing), path)
+
+
+@command("show", "%pten show prog", "pten show models/lenet")
+def _show(session: Session, thing: Any = None, value: str | None = None) -> View:
+    """Show a program, an op, a type, a tensor or an array.
+
+    With no argument it shows the sitting's program. `VALUE` picks one of a program's values, by
+    name, number or layer.
+    """
+    thing = session.read_program(None) if thing is None else thing
+    return show(find_value(thing, value).value if value else thing)
+
+
+@command("summary", "%pten summary model", "pten summary models/lenet")
+def _summary(program: Program) -> Any:
+    """List a program's inputs, outputs, ops, parameters and FLOPs."""
+    return summary(program)
+
+
+@command("cut", '%pten cut model --to "relu"', "pten cut models/lenet --to 15 -o head.json")
+def _cut(program: Program, *, start: str | None = None, to: str | None = None) -> Program:
+    """Make a program of the ops between two sets of values.
+
+    `--start` names the new inputs and `--to` the new outputs, each a comma-separated list of
+    names, numbers or layers.
+    """
+    return cut(program, start.split(",") if start else None, to.split(",") if to else None)
+
+
+@command("doc", "%pten doc pd_op.conv2d", "pten doc pd_op.conv2d")
+def _doc(session: Session, name: Span | None = None) -> View:
+    """Show the reference page of a dialect, an op, a type or an attribute."""
+    return doc(name and session.name_or_value(name), context=session.context)
+
+
+@command("graph", "%pten graph prog", "pten graph models/lenet -o lenet.svg")
+def _graph(program: Program, *, limit: int = DEFAULT_LIMIT) -> Graph:
+    """Draw a program's dataflow. `-o` saves it as SVG, PNG or DOT."""
+    return graph(program, limit)
+
+
+@command("meta", "%pten meta a (1,)", "pten meta tensor.npy")
+def _meta(session: Session, tensor: Any, index: Literal | None = None) -> Any:
+    """Show a tensor's metadata and memory; given an index, the arithmetic of its address."""
+    position: Any = index
+    return meta(_data(tensor), position, names=session.variables)
+
+
+@command("slice", "%pten slice a")
+def _slice(tensor: Any) -> Any:
+    """Move through a tensor's axes with sliders."""
+    return slicer(_data(tensor))
+
+
+@command("storage", "%pten storage tensor<2xf32>", "pten storage prog.mlir")
+def _storage(session: Session, thing: Any = None) -> Any:
+    """Show the uniqued types and attributes, and who shares them.
+
+    Given a type, an attribute or a value, it follows the handle to its storage, its abstract
+    definition and its dialect. Given an op, a program or a dialect, it shows what that holds.
+    """
+    return storage(thing, context=None if thing is not None else session.context)
+
+
+@command("run", "%pten run prog x=[1, 2]", "pten run models/lenet --inputs in.npz -o out.npz")
+def _run(
+    session: Session,
+    program: Program,
+    named: Assignments,
+    given: Any = None,
+    *,
+    inputs: Any = None,
+    backend: str | None = None,
+    function: str | None = None,
+) -> Outputs:
+    """Run a program op by op, and return its outputs.
+
+    Name each input, or give a dict, a list or an `.npz` file of them, by position or with
+    `--inputs`. It runs `@main`, or the only function, or the top-level block.
+    """
+    given = _data(inputs if given is None else given)
+    if named and not isinstance(given, Mapping | None):
+        raise PtenError("inputs are given both by name and by position", hint="choose one way")
+    feed = {**(given or {}), **_data(named)} if named else given
+    return run(program, feed, backend or session.sitting.backend, function=function)
+
+
+@command("backend", "%pten backend numpy", "pten backend")
+def _backend(session: Session, name: str | None = None) -> Backends:
+    """Choose where `op` and `run` compute: `numpy`, or `cupy` on a GPU."""
+    if name is not None:
+        session.sitting.backend = get_backend(name).name
+    return backends(session.sitting.backend)
+
+
+@command("lab", None, "pten lab")
+def _lab(folder: Path = Path("pten-notebooks")) -> None:
+    """Open JupyterLab on a copy of the notebooks. Files that are already there are kept."""
+    open_lab(folder)
+
+
+@command("help", "%pten help run", "pten help run")
+def _help(session: Session, verb: Span | None = None) -> Help:
+    """List the verbs, or explain one."""
+    verbs = [find_command(text_of(verb), session)] if verb else available(session.in_shell).values()
+    return Help(tuple(verbs), session.in_shell)
+
+
+def _data(thing: Any) -> Any:
+    """`thing`, with the sitting's handles replaced by what they hold."""
+    if isinstance(thing, Result):
+        return thing.data
+    if type(thing) is dict:
+        return {name: _data(item) for name, item in thing.items()}
+    is_handles = type(thing) in (list, tuple) and any(isinstance(item, Result) for item in thing)
+    return [_data(item) for item in thing] if is_handles else thing

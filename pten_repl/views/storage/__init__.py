@@ -1,0 +1,1 @@
+"""Seeing which types and attributes are shared, and by whom."""

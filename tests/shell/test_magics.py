@@ -1,0 +1,189 @@
+import numpy as np
+import pytest
+from IPython.core.completer import provisionalcompleter
+from IPython.core.error import UsageError
+
+import pten_repl as pten
+from pten_repl.shell.commands import available
+
+MAKE_A = "%pten op a = pten_dt.create_inited_tensor.f32 shape=[2, 2] values=[1, 2, 3, 4]"
+
+
+def values(notebook, name):
+    return np.asarray(notebook.variables[name]).tolist()
+
+
+def test_the_example_of_every_verb_runs(notebook, folder):
+    (folder / "copy").mkdir()
+    for verb in available(in_shell=False).values():
+        notebook(verb.example)
+        assert verb.summary[:20].replace("`", "") in notebook.shown(f"%pten help {verb.name}")
+        if verb.name == "undo":
+            notebook(available(in_shell=False)["op"].example)
+    assert (folder / "copy" / "model.json").exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "b = pd_op.transpose a perm=[1, 0]",
+        "%b=pd_op.transpose %a perm = [1, 0]  # a comment",
+        "b = pd_op.transpose(a, perm=(1, 0))",
+        'b = "pd_op.transpose" x=a, perm=list(range(2))[::-1] -> tensor<?x2xf32>',
+        "b = pd_op.transpose np.float32([[1, 2], [3, 4]]) perm=[1 : i32, 0 : i32];",
+    ],
+)
+def test_op_reads_what_people_type(notebook, line):
+    notebook(MAKE_A)
+    notebook(f"%pten op {line}")
+    assert values(notebook, "b") == [[1, 3], [2, 4]]
+
+
+def test_op_makes_operands_of_python_values_and_undo_takes_them_back_too(notebook):
+    notebook(MAKE_A)
+    before = str(notebook("%pten ir"))
+    notebook("%pten op b = pd_op.concat [a, a] axis=1")
+    assert values(notebook, "b") == [[1, 2, 1, 2], [3, 4, 3, 4]]
+    assert notebook("%pten run")[0].shape == (2, 4)
+    notebook("%pten undo")
+    assert str(notebook("%pten ir")) == before
+
+
+def test_undo_restores_data_and_names(notebook):
+    notebook(MAKE_A)
+    first = notebook.variables["a"]
+    notebook("kept = a.data")
+    notebook("%pten op pten_dt.fill_tensor_with_constant.f32 a value=0.5")
+    assert (values(notebook, "a")[0], values(notebook, "kept")[0]) == ([0.5, 0.5], [1, 2])
+    notebook("%pten op a = arith.addf a a")
+    notebook("%pten undo 2")
+    assert notebook.variables["a"] is first
+    assert values(notebook, "a") == [[1, 2], [3, 4]]
+    notebook("%pten undo --all")
+    assert "erased" in notebook.shown("a")
+    with pytest.raises(pten.PtenError, match="was erased"):
+        notebook("%pten op b = arith.addf a a")
+    with pytest.raises(pten.PtenError, match="nothing to undo"):
+        notebook("%pten undo")
+
+
+def test_an_op_with_no_kernel_is_built_and_says_that_it_was_not_evaluated(notebook):
+    notebook(available(in_shell=False)["dialect"].example)
+    notebook(MAKE_A)
+    assert "not evaluated: it has no kernel" in notebook.shown("%pten op b = toy.square a")
+    with pytest.raises(pten.PtenError, match="was not evaluated"):
+        notebook("%pten meta b")
+
+
+@pytest.mark.parametrize(
+    ("line", "culprit", "message"),
+    [
+        ("grahp a", "grahp", "did you mean 'graph'"),
+        ("op b = pd_op.rellu a", "pd_op.rellu", "did you mean 'relu'"),
+        ("op b = pd_op.relu aa", "aa", "no variable 'aa'"),
+        ("op b = pd_op.relu a a", "pd_op.relu", "takes 1 operand, not 2"),
+        ("op b = pd_op.softmax a axs=1", "pd_op.softmax", "did you mean 'axis'"),
+        ("op b = pd_op.reshape a [3]", "pd_op.reshape", "pd_op.reshape"),
+        ("op b = pd_op.reshape a [3", "[", "never closed"),
+        ("op b = pd_op.relu a -> 3", "3", "not a type"),
+        ("op b, c = pd_op.relu a", "pd_op.relu", "has 1 result"),
+        ("op pten_dt.fill_tensor.f32 a value=[1]", "pten_dt.fill_tensor.f32", "holds 4 values"),
+        ("show 'a", "'", "never closed"),
+        ("show 1 / 0", "1 / 0", "ZeroDivisionError"),
+        ("show tensor<2xf33>", "tensor<2xf33>", "f33"),
+        ("run a --bakend numpy", "--bakend", "did you mean '--backend'"),
+        ("graph np", "np", "not a program"),
+        ("backend cuppy", "cuppy", "did you mean 'cupy'"),
+        ("doc pd_op.conv2", "pd_op.conv2", "did you mean 'conv2d'"),
+    ],
+)
+def test_a_bad_line_is_pointed_at_and_changes_nothing(notebook, line, culprit, message):
+    notebook(MAKE_A)
+    before = str(notebook("%pten ir"))
+    with pytest.raises(pten.PtenError, match=message) as caught:
+        notebook(f"1 + 1\n%pten {line}")
+    at = caught.value.at
+    assert (at.source.name, at.line, at.source.text[at.start : at.end]) == ("In[4]", 2, culprit)
+    assert (str(notebook("%pten ir")), values(notebook, "a")) == (before, [[1, 2], [3, 4]])
+    assert "b" not in notebook.variables
+
+
+def test_a_failing_ir_cell_keeps_the_old_program(notebook):
+    old = notebook("%%pten ir prog\n%c = arith.constant 1 : i32")
+    with pytest.raises(pten.PtenError, match=r"In\[3\]:2:"):
+        notebook("%%pten ir prog\n%c = arith.constant 1 :")
+    assert notebook.variables["prog"] is old
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "m models/mlp/inputs.npz",
+        "m --inputs models/mlp/inputs.npz",
+        "m x=batch",
+        "m x = batch * 1",
+        "m {'x': batch}",
+        "m [batch] --backend numpy",
+        "models/mlp batch",
+        "'models/mlp/model.json' inputs=batch",
+    ],
+)
+def test_run_takes_expressions_and_paths(notebook, arguments):
+    notebook("m = %pten load models/mlp\nbatch = np.load('models/mlp/inputs.npz')['x']")
+    expected = np.load("models/mlp/expected.npz")["out0"]
+    np.testing.assert_allclose(notebook(f"%pten run {arguments}")[0], expected, rtol=1e-4)
+
+
+def test_a_magic_sees_local_variables_and_expands_nothing(notebook):
+    notebook("def f(local):\n    shown = %pten show {'$local': local}\n    return shown.thing")
+    assert notebook("f(3)") == {"$local": 3}
+
+
+def test_unloading_leaves_nothing_and_reloading_keeps_the_sitting(notebook):
+    shell = notebook.shell
+
+    def hooks():
+        return len(shell.Completer.custom_matchers), len(shell.events.callbacks["pre_run_cell"])
+
+    loaded = hooks()
+    notebook(MAKE_A)
+    notebook("%reload_ext pten_repl")
+    assert hooks() == loaded
+    notebook("%pten op b = arith.addf a a")
+    notebook("%unload_ext pten_repl")
+    assert hooks()[0] == 0
+    assert hooks()[1] == loaded[1] - 1
+    for cell in ("%pten help", "%%pten ir\nmodule {}"):
+        with pytest.raises(UsageError):
+            notebook(cell)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("%pten sto", "storage"),
+        ("x = %pten load models/le", "models/lenet/"),
+        ("%pten op a = pten_dt.create_inited_tensor.f3", "pten_dt.create_inited_tensor.f32"),
+        ("%pten op a = pd_op.softmax m ax", "axis="),
+        ("%pten doc pd_op.conv2d_t", "pd_op.conv2d_transpose"),
+        ("%pten run mo", "model"),
+        ("%pten run model ", "image="),
+        ("%pten run model --fu", "--function"),
+        ("%pten backend c", "cupy"),
+        ("%%pten ir p\n%a = arith.consta", "arith.constant"),
+        ("%%pten ir p\n%long = x\n%b = arith.addi %lo", "%long"),
+        ("%%pten ir p\n%a = x : !infrt.tensor_", "!infrt.tensor_map"),
+        (
+            "%%pten dialect\ndef A : Op<T, 'a', [SameOperandsAndResultTy",
+            "SameOperandsAndResultType",
+        ),
+    ],
+)
+def test_completion(notebook, typed, expected):
+    notebook("model = %pten load models/lenet")
+    with provisionalcompleter():
+        found = list(notebook.shell.Completer.completions(typed, len(typed)))
+    completed = [typed[: each.start] + each.text for each in found]
+    assert len(completed) == 1
+    assert completed[0].endswith(expected)
+    assert completed[0].startswith(typed)
