@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import functools
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.parameters import kind_test
 from pten_repl.ir.storage import AttributeStorage, StorageBase, StorageTable, TypeId, TypeStorage
 
 if TYPE_CHECKING:
@@ -36,6 +38,11 @@ class Abstract:
         if not isinstance(found, cls):
             raise PtenError(f"this context has no {cls.__name__} with {type_id!r}")
         return found
+
+    @functools.cached_property
+    def tests(self) -> list[tuple[str, Callable[[Any], bool]]]:
+        """Each parameter's name, and the test of its kind."""
+        return [(each.name, kind_test(each.kind)) for each in self.cls.parameters]
 
     @property
     def name(self) -> str:

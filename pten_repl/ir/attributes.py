@@ -10,6 +10,8 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.types import FloatType, IndexType, IntegerType
 from pten_repl.ir.uniqued import Attribute, Type
 
+_INTEGER_TYPES = IntegerType, IndexType
+
 
 class UnitAttr(Attribute):
     """A flag, whose presence is its whole meaning."""
@@ -27,7 +29,7 @@ class IntegerAttr(Attribute):
     @classmethod
     def canonical(cls, *params: Any) -> tuple[Any, ...]:
         value, type_ = params
-        if not isinstance(type_, IntegerType | IndexType) or not hasattr(value, "__index__"):
+        if not isinstance(type_, _INTEGER_TYPES) or not hasattr(value, "__index__"):
             return params
         value, count = int(value), 1 << type_.width
         low = 0 if type_.signedness == "unsigned" else -(count // 2)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import functools
+import itertools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -136,6 +137,7 @@ class OpDef(Displayable):
     def __post_init__(self) -> None:
         self.cache: dict[Hashable, Any] = {}
         """Whatever a later folder derives from this definition, such as its compiled format."""
+        self._slices: dict[tuple[str, int], list[slice]] = {}
         self._rules: dict[type[Rule], tuple[int, list[Any]]] = {}
 
     def bound_to(self, dialect: Dialect) -> OpDef:
@@ -216,11 +218,13 @@ class OpDef(Displayable):
 
     def split(self, kind: str, items: Sequence[T], attributes: DictionaryAttr) -> list[Sequence[T]]:
         """`items`, an op's operands or results (`kind`), in one group for each definition."""
-        groups, start = [], 0
-        for size in self._group_sizes(kind, len(items), attributes):
-            groups.append(items[start : start + size])
-            start += size
-        return groups
+        slices = self._slices.get((kind, len(items)))
+        if slices is None:
+            ends = itertools.accumulate(self._group_sizes(kind, len(items), attributes), initial=0)
+            slices = list(itertools.starmap(slice, itertools.pairwise(ends)))
+            if not self.has_segment_sizes(kind):
+                self._slices[kind, len(items)] = slices
+        return [items[each] for each in slices]
 
     def _group_sizes(self, kind: str, count: int, attributes: DictionaryAttr) -> Sequence[int]:
         defined = self.operands if kind == "operand" else self.results

@@ -116,6 +116,8 @@ def encode(name: str, values: ArrayLike) -> bytes:
 @functools.lru_cache(maxsize=1024)
 def decode(name: str, bits: bytes) -> float:
     """The nearest double to one number of format `name`."""
+    if name in _STRUCT_CODES:
+        return float(struct.unpack(_STRUCT_CODES[name], bits)[0])
     if name in FLOAT_DTYPES:
         return float(np.frombuffer(bits, FLOAT_DTYPES[name])[0])
     return _EMULATED[name].decode(int.from_bytes(bits, "little"))

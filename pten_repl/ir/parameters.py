@@ -1,7 +1,9 @@
 """The parameters of a class of types or attributes."""
 
+import operator
 import types
 import typing
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pten_repl.ir.enums import Enumeration
@@ -26,24 +28,35 @@ class Parameter(NamedTuple):
 
 
 def is_of_kind(value: Any, kind: Any) -> bool:
-    if type(value) is kind or kind is Any:
-        return True
+    return kind_test(kind)(value)
+
+
+def kind_test(kind: Any) -> Callable[[Any], bool]:
+    """Tells whether a value is of `kind`. Reading the annotation costs far more than a test."""
+    if kind is Any:
+        return lambda value: True
     if kind is Keyword:
-        return isinstance(value, str) and value.isascii() and value.isidentifier()
+        return lambda value: isinstance(value, str) and value.isascii() and value.isidentifier()
     if isinstance(kind, Enumeration):
-        return isinstance(value, int) and kind.spelling_of(value) is not None
+        return lambda value: isinstance(value, int) and kind.spelling_of(value) is not None
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if origin is None:
-        return isinstance(value, int | float) if kind is float else isinstance(value, kind)
-    if origin in (types.UnionType, typing.Union):
-        return any(is_of_kind(value, option) for option in arguments)
+    is_union = origin in (types.UnionType, typing.Union)
+    if origin is None or (is_union and all(isinstance(each, type) for each in arguments)):
+        classes = tuple(arguments or [kind])
+        classes += (int,) if float in classes else ()
+        return lambda value: isinstance(value, classes)
     if origin is typing.Literal:
-        return value in arguments
-    if not isinstance(value, tuple):
-        return False
+        return lambda value: value in arguments
+    tests = [kind_test(each) for each in arguments if each is not ...]
+    if is_union:
+        return lambda value: any(test(value) for test in tests)
     if origin is not tuple or arguments[-1] is ...:
-        return all(is_of_kind(item, arguments[0]) for item in value)
-    return len(value) == len(arguments) and all(map(is_of_kind, value, arguments))
+        return lambda value: isinstance(value, tuple) and all(map(tests[0], value))
+    return lambda value: (
+        isinstance(value, tuple)
+        and len(value) == len(tests)
+        and all(map(operator.call, tests, value))
+    )
 
 
 def kind_name(kind: Any) -> str:

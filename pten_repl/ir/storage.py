@@ -79,6 +79,20 @@ def exact(value: Any) -> Hashable:
     return exact(plain(value))
 
 
+def _as_own_key(items: tuple[Any, ...] | list[Any]) -> tuple[Any, ...] | None:
+    """`items` as nested tuples if they are their own exact key, as most parameters are."""
+    key = []
+    for item in items:
+        kind = type(item)
+        if kind is tuple or kind is list:
+            if (item := _as_own_key(item)) is None:
+                return None
+        elif kind not in _OWN_KEY and not isinstance(item, Handle):
+            return None
+        key.append(item)
+    return tuple(key)
+
+
 class StorageBase:
     """The data of one instance: its definition, its parameters, and the key that finds it."""
 
@@ -145,10 +159,11 @@ class StorageManager:
         table = self._tables.get(type_id)
         if table is None:
             return None
-        key = exact(params)
+        own_key = _as_own_key(params)
+        key = exact(params) if own_key is None else own_key
         found = table.instances.get(key)
         if found is None:
-            made = table.construct(plain(params), key)
+            made = table.construct(plain(params) if own_key is None else own_key, key)
             with self._lock:  # A weak dictionary's setdefault is not atomic.
                 found = table.instances.setdefault(key, made)
         table.requests += 1

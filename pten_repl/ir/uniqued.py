@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterator
-from typing import Any, ClassVar, NoReturn, Self, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypeVar, dataclass_transform
 
 from pten_repl.ir import services
 from pten_repl.ir.context import IrContext, current_context
 from pten_repl.ir.diagnostics import MAX_NESTING, PtenError, did_you_mean, shortened
 from pten_repl.ir.enums import Enumeration
-from pten_repl.ir.parameters import Parameter, Required, is_of_kind, kind_name
+from pten_repl.ir.parameters import Parameter, Required, kind_name
 from pten_repl.ir.storage import Handle, StorageBase, StorageManager, TypeId
 
 U = TypeVar("U", bound="Uniqued")
+_SEQUENCES = tuple, list
 
 
 @dataclass_transform(eq_default=False)
@@ -75,10 +76,10 @@ class Uniqued(Handle, services.Displayable):
     def verify(self) -> None:
         """Override this to refuse parameters. It runs once, before the instance is shared."""
 
-    @property
-    def storage(self) -> StorageBase:
-        storage: StorageBase = self.__dict__["storage"]
-        return storage
+    if TYPE_CHECKING:  # Each instance has its own, and it is no parameter.
+
+        @property
+        def storage(self) -> StorageBase: ...
 
     @property
     def context(self) -> IrContext:
@@ -90,23 +91,27 @@ class Uniqued(Handle, services.Displayable):
 
     def parts(self) -> Iterator[Uniqued]:
         """The types and attributes among its parameters."""
-        return _handles_in(self.params)
+        return iter(_handles_in(self.params))
 
     @classmethod
     def over(cls, storage: StorageBase) -> Self:
         """A new handle on `storage`. Only the storage's own table may ask for one."""
         self = object.__new__(cls)
-        self.__dict__["storage"] = storage
-        for parameter, value in zip(cls.parameters, storage.params, strict=True):
-            if not is_of_kind(value, parameter.kind):
+        fields, context = self.__dict__, storage.abstract.dialect.context
+        fields["storage"] = storage
+        for (name, test), value in zip(storage.abstract.tests, storage.params, strict=True):
+            if not test(value):
+                kind = next(each.kind for each in cls.parameters if each.name == name)
                 raise PtenError(
-                    f"parameter {parameter.name!r} of {cls.full_name()} must be "
-                    f"{kind_name(parameter.kind)}, but got {shortened(repr(value))}"
+                    f"parameter {name!r} of {cls.full_name()} must be {kind_name(kind)}, "
+                    f"but got {shortened(repr(value))}"
                 )
-            self.__dict__[parameter.name] = value
-        for part in self.parts():
-            storage.abstract.dialect.context.check_owns(part)
-            storage.depth = max(storage.depth, part.storage.depth + 1)
+            fields[name] = value
+        for part in _handles_in(storage.params):
+            if part.storage.abstract.dialect.context is not context:
+                context.check_owns(part)
+            if part.storage.depth >= storage.depth:
+                storage.depth = part.storage.depth + 1
         if storage.depth > MAX_NESTING:
             raise PtenError(f"types and attributes may nest at most {MAX_NESTING} deep")
         try:
@@ -217,12 +222,14 @@ class AttributeManager(_Manager):
         return context.attribute_storage_manager
 
 
-def _handles_in(params: tuple[Any, ...] | list[Any]) -> Iterator[Uniqued]:
+def _handles_in(params: tuple[Any, ...] | list[Any]) -> list[Uniqued]:
+    found = []
     for param in params:
         if isinstance(param, Uniqued):
-            yield param
-        elif isinstance(param, tuple | list):
-            yield from _handles_in(param)
+            found.append(param)
+        elif isinstance(param, _SEQUENCES):
+            found += _handles_in(param)
+    return found
 
 
 def _unique_again(sigil: str, dialect_name: str, mnemonic: str, params: tuple[Any, ...]) -> Uniqued:

@@ -50,7 +50,9 @@ class AttributeParser(Scanner):
         self.depth = 0
         self.aliases = Aliases(self)
         self._types: dict[str, Type] = {}
-        self._dictionaries: dict[str, Mapping[str, Attribute]] = {}
+        self._dictionaries: dict[str, DictionaryAttr] = {}
+        self._entry_sets: dict[str, Mapping[str, Attribute]] = {}
+        self._numbers: dict[tuple[str, Type | None], Attribute] = {}
         self._distinct: dict[int, DistinctAttr] = {}
         self._blobs: dict[str, resources.Blob] | None = None
         self._section_ends: dict[int, int] = {}
@@ -122,11 +124,14 @@ class AttributeParser(Scanner):
         return found
 
     def dictionary(self) -> DictionaryAttr:
-        return self.make(self.pos, DictionaryAttr, self.entries())
+        return self.remembered(_dictionary_extent, self._dictionaries, self._dictionary)
+
+    def _dictionary(self) -> DictionaryAttr:
+        return self.make(self.pos, DictionaryAttr, self._entries())
 
     def entries(self) -> Mapping[str, Attribute]:
         """A dictionary, for a caller who may yet merge it with others."""
-        return self.remembered(_dictionary_extent, self._dictionaries, self._entries)
+        return self.remembered(_dictionary_extent, self._entry_sets, self._entries)
 
     def _entries(self) -> Mapping[str, Attribute]:
         entries: dict[str, Attribute] = {}
@@ -147,7 +152,12 @@ class AttributeParser(Scanner):
 
     def _number(self, given: Type | None) -> Attribute:
         start, literal = self.pos, self.number()
-        type_ = self._optional_type(given)
+        key = literal, self._optional_type(given)
+        if (found := self._numbers.get(key)) is None:
+            found = self._numbers[key] = self._new_number(start, *key)
+        return found
+
+    def _new_number(self, start: int, literal: str, type_: Type | None) -> Attribute:
         if type_ is None:
             type_ = self._builtin("f64" if "." in literal else "i64")
         if isinstance(type_, FloatType):

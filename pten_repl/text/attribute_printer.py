@@ -157,11 +157,11 @@ class AttributePrinter:
             case IndexType():
                 return "index"
             case TensorType(encoding=encoding):
-                return self._shaped("tensor", type_, encoding and self.text(encoding))
+                return self._shaped("tensor", type_, self.text(encoding) if encoding else None)
             case VectorType():
                 return self._shaped("vector", type_)
             case MemRefType(layout=layout, memory_space=space):
-                parts = layout and self.text(layout), space and self._brief(space)
+                parts = [self._brief(each) for each in (layout, space) if each]
                 return self._shaped("memref", type_, *parts)
             case FunctionType():
                 return self.function_type(type_.inputs, type_.results)

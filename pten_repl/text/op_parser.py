@@ -1,5 +1,6 @@
 """Reading operations, blocks and regions."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 
 from pten_repl.ir.attributes import DictionaryAttr
@@ -15,14 +16,15 @@ from pten_repl.ir.types import FunctionType
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text import resources
 from pten_repl.text.attribute_parser import TYPE_EXTENT, AttributeParser
-from pten_repl.text.formats.op_format import op_format
-from pten_repl.text.hooks import Syntax, call_hook
+from pten_repl.text.formats.op_format import OpFormat, custom_syntax, op_format
+from pten_repl.text.hooks import call_hook
 from pten_repl.text.literals import SUFFIX_NAME
 from pten_repl.text.replay import VALUE_NAME, Replayer
-from pten_repl.text.scanner import token
+from pten_repl.text.scanner import SPACE, token
 from pten_repl.text.scopes import Argument, BlockScope, Name, ValueScope
 
 _value_use = token(VALUE_NAME)
+_listed_use = re.compile(f"({VALUE_NAME}){SPACE}(,{SPACE})?", re.ASCII).match
 _value_definition = token(f"%{SUFFIX_NAME}")
 _label = token(rf"\^{SUFFIX_NAME}")
 _location_alias = token(r"loc\(#[\w$-]++\)")
@@ -99,7 +101,13 @@ class OpParser(AttributeParser):
 
     def operands(self) -> list[Name]:
         """Any number, with commas between them."""
-        return self.separated(self.operand) if self.peek("%") else []
+        names, text = [], self.text
+        while match := _listed_use(text, self.pos):
+            names.append(Name(match[1], self.pos))
+            self.pos = match.end()
+            if not match[2]:
+                return names
+        return [self.operand()] if names else names  # After a comma, this reports the fault.
 
     def new_name(self) -> Name:
         """The name of a value that is being defined."""
@@ -213,7 +221,7 @@ class OpParser(AttributeParser):
         self._enclosing.pop()
         self._name_results(op, groups)
         names = [name for name, _ in groups] + state.operands
-        is_repeatable = not (op.regions or op.successors or op.properties or state.infers_results)
+        is_repeatable = not (op.regions or op.successors or state.infers_results)
         if self.peek("loc"):
             at = self.pos + len("loc(")
             if alias := self.take(_location_alias):
@@ -249,7 +257,7 @@ class OpParser(AttributeParser):
         if "." in name:
             return name
         around = dict.fromkeys(each.dialect.name for each in reversed(self._enclosing))
-        known = []
+        known: list[str] = []
         for dialect_name in (*around, "builtin", "func"):
             if dialect := self.context.find_dialect(dialect_name):
                 if name in dialect.ops:
@@ -269,7 +277,9 @@ class OpParser(AttributeParser):
         return self._definitions[name]
 
     def _generic(self, state: OpState) -> None:
-        operands = self.delimited("()", self.operand)
+        self.expect("(")
+        operands = self.operands()
+        self.expect(")")
         if self.peek("["):
             state.successors = self.delimited("[]", self.successor)
         if self.accept("<"):
@@ -283,21 +293,21 @@ class OpParser(AttributeParser):
         if self.peek("{"):
             state.add_attributes(self.entries())
         self.expect(":")
-        start = self.pos
         operand_types, state.result_types = self.signature()
-        self.located(start, state.add_operands, operands, operand_types)
+        state.add_operands(operands, operand_types)
 
     def _custom(self, state: OpState) -> None:
         definition = state.definition
-        declared = op_format(definition)
-        obstacle = declared.obstacle() if declared else "it has no custom assembly form"
-        if declared and obstacle is None:
-            declared.read(self, state)
-        elif syntax := definition.rule(Syntax):
+        syntax = custom_syntax(definition)
+        if isinstance(syntax, OpFormat):
+            syntax.read(self, state)
+        elif syntax:
             call_hook(syntax, syntax.function, self, state)
         elif definition.opaque:
             raise _unknown_custom_op(definition)
         else:
+            declared = op_format(definition)
+            obstacle = declared.obstacle() if declared else "it has no custom assembly form"
             raise PtenError(
                 f"'{definition.name}' can be written only in generic form, since {obstacle}",
                 hint=f'write "{definition.name}"(operands) {{attributes}} : (types) -> (types)',

@@ -1,22 +1,26 @@
 """Operations, blocks and regions, as text."""
 
+import copy
 import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from pten_repl.ir.context import IrContext
+from pten_repl.ir.definitions import OpDef
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Block, Operation, Region, Value
 from pten_repl.ir.signature import check_signature
 from pten_repl.ir.uniqued import Attribute
 from pten_repl.ir.verifier import check_alone
 from pten_repl.text.attribute_printer import AttributePrinter
-from pten_repl.text.formats.op_format import op_format
+from pten_repl.text.formats.op_format import OpFormat, custom_syntax
 from pten_repl.text.hooks import Syntax, Unprintable, call_hook
 from pten_repl.text.literals import is_bare_name, quoted
 from pten_repl.text.naming import name_blocks
 
+_HOLE = "%\0"
 _INDENT = "  "
 _SHORT_NAMES_INSIDE = {"builtin.module": "builtin.", "func.func": "func."}
+_SHORTENED = tuple(_SHORT_NAMES_INSIDE.values())
 _OP_STARTS = ("%0", '"', "^bb", "a.b", "loc(")
 _type_of = operator.attrgetter("type")
 
@@ -43,13 +47,17 @@ class OpPrinter(AttributePrinter):
         self.locations = locations
         self.indent = ""
         self._labels: dict[Block, str] = {}
-        self._templates: dict[Hashable, Callable[..., str]] = {}
-        self._holes: Mapping[Value, str] = {}
+        self._templates: dict[Hashable, str] = {}
+        self._holes: list[Value] | None = None
         self._is_repeatable = False
+        self._syntaxes: dict[OpDef, OpFormat | Syntax | None] = {}
         self._sound: set[Hashable] = set()
 
     def value(self, value: Value) -> str:
-        return self._holes.get(value) or self.names[value]
+        if self._holes is None:
+            return self.names[value]
+        self._holes.append(value)
+        return _HOLE
 
     def values(self, values: Iterable[Value]) -> str:
         return ", ".join(map(self.value, values))
@@ -127,41 +135,56 @@ class OpPrinter(AttributePrinter):
         return f"{self.successor(block)}{arguments and f'({arguments})'}:"
 
     def append_ops(self, lines: list[str], op: Operation | None, stop: Operation | None) -> None:
-        indent, names, templates = self.indent, self.names, self._templates
+        indent, names, find, locations = (
+            self.indent,
+            self.names,
+            self._templates.get,
+            self.locations,
+        )
+        key: Hashable
+        line: str | None
         while op is not stop and op is not None:
             values = op.results + op.operands
-            key = (
-                op.definition,
-                op.attributes,
-                op.properties,
-                len(op.results),
-                *map(_type_of, values),
-            )
+            count, attributes = len(op.results), op.attributes
             if op.regions or op.successors:
+                key = op.definition, attributes, count, *map(_type_of, values)
                 line = indent + self._results(op) + self._spell_op(op, key)
-            elif template := templates.get(key):
-                line = template(indent, *map(names.__getitem__, values))
+            elif len(values) == 3:  # The commonest, and worth spelling out.
+                a, b, c = values
+                key = op.definition, attributes, op.properties, count, a.type, b.type, c.type
+                template = find(key)
+                line = template % (indent, names[a], names[b], names[c]) if template else None
             else:
-                line = self._learn(op, key, values)
-            lines.append(f"{line} loc({self.location(op.location)})" if self.locations else line)
+                key = op.definition, attributes, op.properties, count, *map(_type_of, values)
+                template = find(key)
+                line = template % (indent, *map(names.__getitem__, values)) if template else None
+            line = line or self._learn(op, key)
+            lines.append(f"{line} loc({self.location(op.location)})" if locations else line)
             op = op.next
 
-    def _learn(self, op: Operation, key: Hashable, values: tuple[Value, ...]) -> str:
-        holes = {value: f"%\0{index}\0" for index, value in enumerate(values, 1)}
-        if len(holes) < len(values) or len(op.results) > 1:
-            return self.indent + self._results(op) + self._spell_op(op, key)
-        self._holes, self._is_repeatable = holes, True
+    def _learn(self, op: Operation, key: Hashable) -> str:
+        """Spell the op with a hole for each operand. In their own order, they make a template."""
+        probe = op
+        if len(set(op.operands)) < len(op.operands):  # Their order would not show.
+            probe = copy.copy(op)
+            probe.operands = tuple([Value(v.type, v.owner, v.index) for v in op.operands])
+        holes = self._holes = []
+        self._is_repeatable = len(op.results) < 2
         try:
-            pieces = self._spell_op(op, key).replace("{", "{{").replace("}", "}}").split("\0")
+            text = self._spell_op(probe, key)
         finally:
-            self._holes = {}
-        pieces[1::2] = [f"\0{{{index}}}" for index in pieces[1::2]]
-        template = ("{0}{1} = " if op.results else "{0}") + "".join(pieces).replace("%\0", "")
+            self._holes = None
+        if tuple(holes) != probe.operands or text.count(_HOLE) != len(holes):
+            return self.indent + self._results(op) + self._spell_op(op, key)
+        template = text.replace("%", "%%").replace("%" + _HOLE, "%s")
         if self._is_repeatable:
-            self._templates[key] = template.format
-        return template.format(self.indent, *map(self.names.__getitem__, values))
+            self._templates[key] = ("%s%s = " if op.results else "%s") + template
+        text = template % tuple(map(self.names.__getitem__, op.operands))
+        return self.indent + self._results(op) + text
 
     def _results(self, op: Operation) -> str:
+        if len(op.results) == 1:
+            return self.names[op.results[0]] + " = "
         counts: dict[str, int] = {}
         for result in op.results:
             group = self.names[result].partition("#")[0]
@@ -180,12 +203,13 @@ class OpPrinter(AttributePrinter):
 
     def _custom(self, op: Operation, key: Hashable) -> str | None:
         definition = op.definition
-        if not is_bare_name(definition.name):
-            return None
-        declared = op_format(definition)
-        if declared and declared.obstacle() is None:
-            return declared.write(self, op)
-        if syntax := definition.rule(Syntax):
+        if definition not in self._syntaxes:
+            is_spellable = is_bare_name(definition.name)
+            self._syntaxes[definition] = custom_syntax(definition) if is_spellable else None
+        syntax = self._syntaxes[definition]
+        if isinstance(syntax, OpFormat):
+            return syntax.write(self, op)
+        if syntax:
             try:  # As in MLIR, hand-written syntax may assume a valid op.
                 if key not in self._sound:
                     check_signature(op)
@@ -197,7 +221,7 @@ class OpPrinter(AttributePrinter):
         return None
 
     def _short_name(self, op: Operation) -> str:
-        if not op.name.startswith(tuple(_SHORT_NAMES_INSIDE.values())):
+        if not op.name.startswith(_SHORTENED):
             return op.name
         self._is_repeatable = False
         parent = op.parent_op

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 
 from pten_repl.ir.attributes import DictionaryAttr
 from pten_repl.ir.definitions import OpDef
-from pten_repl.ir.operation import Block, Operation
+from pten_repl.ir.operation import Block, Operation, Value
 from pten_repl.ir.source import Source
-from pten_repl.ir.uniqued import Type
+from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text.literals import SUFFIX_NAME
 from pten_repl.text.scopes import Name, ValueScope
 
@@ -31,6 +31,7 @@ _type_of = operator.attrgetter("type")
 class _Recipe(NamedTuple):
     definition: OpDef
     attributes: DictionaryAttr
+    properties: Attribute | None
     result_types: tuple[Type, ...]
     operand_types: tuple[Type, ...]
     is_located: bool
@@ -85,6 +86,7 @@ class Replayer:
 
         values, awaited, source = self.scope.values, self.scope.awaited, self.source
         find_value, find_lead, append = values.__getitem__, self._trie.get, block.append
+        operands: tuple[Value, ...]
         while True:
             node, end = find_lead(lead), index
             while type(node) is dict:
@@ -92,7 +94,7 @@ class Replayer:
                 end += 2
             if node is None:
                 break
-            definition, attributes, result_types, operand_types, is_located, offset, rest = node
+            definition, attributes, properties, result_types, types, is_located, offset, rest = node
             if result_types:
                 name, first = pieces[index], index + 2
                 if name in values or "#" in name or (awaited and name in awaited):
@@ -101,12 +103,18 @@ class Replayer:
             else:
                 first, offset = index, starts[index - 1] + len(pieces[index - 1]) - len(lead)
             try:
-                operands = tuple(map(find_value, pieces[first : end - 2 * is_located : 2]))
+                if len(types) == 2:  # The commonest, and worth spelling out.
+                    operands = left, right = values[pieces[first]], values[pieces[first + 2]]
+                    if left.type is not types[0] or right.type is not types[1]:
+                        break
+                else:
+                    operands = tuple(map(find_value, pieces[first : first + 2 * len(types) : 2]))
+                    if tuple(map(_type_of, operands)) != types:
+                        break
             except KeyError:
                 break
-            if tuple(map(_type_of, operands)) != operand_types:
-                break
             op = Operation(definition, operands, result_types, attributes, (), (), source, offset)
+            op.properties = properties
             append(op)
             if result_types:
                 values[name] = result = op.results[0]
@@ -141,6 +149,7 @@ class Replayer:
             node[chunks[-1]] = _Recipe(
                 op.definition,
                 op.attributes,
+                op.properties,
                 tuple(map(_type_of, op.results)),
                 tuple(map(_type_of, op.operands)),
                 len(names) > len(op.results) + len(op.operands),

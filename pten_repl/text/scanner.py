@@ -12,7 +12,7 @@ from pten_repl.text.literals import BARE_NAME, STRING, integer_value, unescaped
 T = TypeVar("T")
 Matcher = Callable[[str, int], re.Match[str] | None]
 
-SPACE = r"\s*+(?://[^\n]*+\s*+)*"
+SPACE = r"\s*+(?:(?://[^\n]*+\s*+)+|)"
 NUMBER = r"-?(?:0x[0-9A-Fa-f]++|\d++(?:\.\d*+(?:[eE][-+]?\d++)?)?)"
 
 
@@ -93,7 +93,7 @@ class Scanner:
             if self.peek('"'):
                 raise self.error("this string is not closed on its line", hint='end it with "')
             raise self.expected("a string")
-        return self.located(start, unescaped, literal[1:-1])
+        return self.located(start, unescaped, literal[1:-1]) if "\\" in literal else literal[1:-1]
 
     def name(self, what: str = "a name") -> str:
         """A keyword or a string."""

@@ -83,7 +83,8 @@ def _(xp: Any, operand: Array, **_: Any) -> Array:
     [FASTMATH],
 ).kernel
 def _(xp: Any, operand: Array, **_: Any) -> Array:
-    is_tiny = xp.abs(operand) < ml_dtypes.finfo(operand.dtype).smallest_normal
+    limits = ml_dtypes.finfo(operand.dtype)  # type: ignore[no-untyped-call]
+    is_tiny = xp.abs(operand) < limits.smallest_normal
     return xp.where(is_tiny, xp.copysign(xp.zeros_like(operand), operand), operand)
 
 

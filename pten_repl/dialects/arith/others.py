@@ -13,8 +13,7 @@ from pten_repl.ir.definitions import AttributeDef, OpDef, Trait, ValueDef
 from pten_repl.ir.elements import ElementsAttr, dtype_of
 from pten_repl.ir.operation import Operation
 from pten_repl.ir.types import IntegerType
-from pten_repl.tensors.allocation import check_allocation
-from pten_repl.tensors.backends import Array
+from pten_repl.tensors.backends import Array, check_allocation
 from pten_repl.tensors.kernels import Frame
 from pten_repl.text.hooks import Syntax
 from pten_repl.text.op_parser import OpParser, OpState

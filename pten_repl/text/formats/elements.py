@@ -112,7 +112,7 @@ class Variable(Element):
         arity: Arity = Arity.ONE,
         default: Callable[[IrContext], Any] | None = None,
     ) -> None:
-        self.key = key
+        self.key: Any = key
         self.codec = codec
         self.arity = arity
         self.default = default
@@ -254,7 +254,7 @@ class Custom(Element):
     def _value(context: IrContext, argument: Variable | str, fields: Fields) -> Any:
         if isinstance(argument, str):
             return argument
-        absent = [] if argument.arity is Arity.VARIADIC else None
+        absent: Any = [] if argument.arity is Arity.VARIADIC else None
         return fields.get(argument.key, argument.default(context) if argument.default else absent)
 
     def read(self, parser: Any, fields: Fields) -> None:

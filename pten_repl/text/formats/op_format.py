@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +20,13 @@ from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text.formats.elements import Custom, Fields
 from pten_repl.text.formats.op_reader import ALL, ATTR_DICT, PROP_DICT, OpFormatReader, as_list
 from pten_repl.text.formats.output import Output
-from pten_repl.text.hooks import Directive, Unprintable
+from pten_repl.text.hooks import Directive, Syntax, Unprintable
 
 if TYPE_CHECKING:
     from pten_repl.text.op_parser import OpParser, OpState
     from pten_repl.text.op_printer import OpPrinter
+
+_type_of = operator.attrgetter("type")
 
 
 class OpFormat:
@@ -34,6 +37,14 @@ class OpFormat:
         self.bound = set(reader.bound)
         self.hooks = [each.name for each in self.root.walk() if isinstance(each, Custom)]
         self.values = {"operand": definition.operands, "result": definition.results}
+        self.has_blocks = bool(definition.regions or definition.successors)
+        self.typed = [
+            value.name
+            for kind, values in self.values.items()
+            for value in values
+            if reader.is_bound(f"{kind} type", value.name)
+        ]
+        """The operands and results whose types the text shows."""
         self.untyped = self._untyped(reader)
         """The operands and results, by kind, whose types the definition does not give."""
         self.sizes = {
@@ -143,26 +154,28 @@ class OpFormat:
         self.root.write(out, fields)
         if out.is_ambiguous:
             raise Unprintable
-        printer.check_ending(op, out.would_misread)
+        if out.is_open_ended:
+            printer.check_ending(op, out.would_misread)
         return out.text
 
     def _fields(self, op: Operation) -> Fields:
-        definition, context, fields = self.definition, op.context, Fields()
-        rest = dict(op.attributes.mapping)
+        definition, attributes, fields = self.definition, op.attributes, Fields()
+        context, rest = definition.context, dict(attributes.entries)
         actual: KnownTypes = {}
-        given: KnownTypes = {}
-        for kind, items in (("operand", op.operands), ("result", op.results)):
-            fields[kind, ALL], fields[f"{kind} type", ALL] = items, [item.type for item in items]
-            groups = definition.split(kind, items, op.attributes)
+        for kind, typed, items in (
+            ("operand", "operand type", op.operands),
+            ("result", "result type", op.results),
+        ):
+            fields[kind, ALL] = items
+            fields[typed, ALL] = list(map(_type_of, items))
+            groups = definition.split(kind, items, attributes)
             for value, group in zip(self.values[kind], groups, strict=True):
-                actual[value.name] = types = [item.type for item in group]
-                fields[kind, value.name] = _field(value, group, op.attributes)
-                fields[f"{kind} type", value.name] = _field(value, types, op.attributes)
-                if not self.bound.isdisjoint([(f"{kind} type", value.name), (f"{kind} type", ALL)]):
-                    given[value.name] = types
+                actual[value.name] = types = list(map(_type_of, group))
+                fields[kind, value.name] = _field(value, group, attributes)
+                fields[typed, value.name] = _field(value, types, attributes)
                 if value.segments and (kind, value.name) in self.bound:
                     del rest[value.segments]
-        self._check_types(op, given, actual)
+        self._check_types(op, actual)
         for name in self.sizes.values():
             del rest[name]
         for defined in definition.attributes:
@@ -175,12 +188,16 @@ class OpFormat:
             inherent = [name for name in rest if name in definition.inherent_names]
             fields[PROP_DICT] = {name: rest.pop(name) for name in inherent} or None
         fields[ATTR_DICT] = rest or None
-        _spread(fields, "region", definition.regions, op.regions)
-        _spread(fields, "successor", definition.successors, op.successors)
+        if op.regions or op.successors or self.has_blocks:
+            _spread(fields, "region", definition.regions, op.regions)
+            _spread(fields, "successor", definition.successors, op.successors)
         return fields
 
-    def _check_types(self, op: Operation, given: KnownTypes, actual: KnownTypes) -> None:
+    def _check_types(self, op: Operation, actual: KnownTypes) -> None:
         """The types that the text leaves out must be those that a reader would infer."""
+        if len(self.typed) == len(actual):
+            return
+        given = {name: actual[name] for name in self.typed}
         complete = complete_types(self.definition, given, op.attributes.mapping)
         rule = self.definition.rule(TypeRule) if self.untyped["result"] else None
         for value in self.definition.operands:
@@ -247,3 +264,9 @@ def op_format(definition: OpDef) -> OpFormat | None:
         definition.cache[OpFormat] = OpFormat(definition)
     found: OpFormat = definition.cache[OpFormat]
     return found
+
+
+def custom_syntax(definition: OpDef) -> OpFormat | Syntax | None:
+    """Its format if that can be used, or else the syntax that is attached to it."""
+    declared = op_format(definition)
+    return declared if declared and declared.obstacle() is None else definition.rule(Syntax)

@@ -184,7 +184,7 @@ class OpFormatReader(FormatReader):
 
     def check_optional(self, element: Element, start: int) -> None:
         if isinstance(element, Variable) and not element.may_be_absent:
-            kind, name = element.key  # type: ignore[misc]
+            kind, name = element.key
             if kind == "operand" or (kind == "attribute" and self.peek("^")):
                 raise self.error(f"${name} is required, so no optional group may hold it", start)
 
@@ -221,7 +221,7 @@ class OpFormatReader(FormatReader):
                         raise self.error(message, 0)
 
     def _check_variable(self, variable: Variable, rest: list[Element]) -> None:
-        kind, name = variable.key  # type: ignore[misc]
+        kind, name = variable.key
         start = self.bound[variable.key]
         is_any = (
             kind == "attribute"

@@ -29,6 +29,10 @@ class Output:
         """A comma may follow a list, but not a comma and then something like its items."""
         self._list_tail = item_start
 
+    @property
+    def is_open_ended(self) -> bool:
+        return bool(self._forbidden)
+
     def would_misread(self, follower: str) -> bool:
         return any(token(start)(follower, 0) for start in self._forbidden)
 
@@ -54,9 +58,12 @@ class Output:
             self.is_ambiguous |= self.would_misread(text)
             self._forbidden = []
         self._list_tail = None
-        last = self.text[-1:]
-        would_fuse = _is_word(text[0]) and (_is_word(last) or last in ("\0", "-"))
-        self.text += " " + text if spaced or would_fuse else text
+        self.text += " " + text if spaced or _would_fuse(self.text[-1:], text[0]) else text
+
+
+def _would_fuse(last: str, first: str) -> bool:
+    """A NUL stands where a template has the name of a value."""
+    return (_is_word(last) or last in ("\0", "-")) and (_is_word(first) or first == "-")
 
 
 def _is_word(char: str) -> bool:

@@ -120,7 +120,7 @@ _WRAPPED: dict[str, Callable[[AttributeParser], Any]] = {
     "float": lambda parser: FLOAT.read(parser),
 }
 INTEGER = Codec(_STARTS_SCALAR, _read_number, _number_text)
-FLOAT = Codec(_STARTS_SCALAR, lambda p: _read_number(p, hex_is_float=True), _number_text)
+FLOAT: Codec = Codec(_STARTS_SCALAR, lambda p: _read_number(p, hex_is_float=True), _number_text)
 STRING = Codec('"', lambda parser: parser.name("a string"), lambda _, text: quoted(text))
 NAME = Codec(_STARTS_NAME, lambda parser: parser.name(), lambda _, text: name_text(text))
 PLAIN = Codec(f"{STARTS_ATTRIBUTE}|{any_keyword('null', *_WRAPPED)}", _read_plain, _plain_text)
