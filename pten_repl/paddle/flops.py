@@ -1,0 +1,85 @@
+"""The arithmetic that a program's `pd_op` ops do, from their shapes alone."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from pten_repl.execute.entry import find_entry
+from pten_repl.ir.definitions import ValueDef
+from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.operation import Operation, Value
+from pten_repl.ir.program import Program
+from pten_repl.ir.rules import TypeRule
+from pten_repl.ir.types import DYNAMIC, TensorType, TupleType, shapes_agree
+from pten_repl.ir.uniqued import Type
+from pten_repl.paddle.pir.vocabulary import paddle_op
+from pten_repl.tensors.ir_types import spec_of
+from pten_repl.tensors.meta import DenseTensorMeta, Dims
+from pten_repl.tensors.operands import HostOperand, per_operand
+
+
+def count_flops(program: Program, shapes: Mapping[str, Dims | None]) -> tuple[Counter[str], int]:
+    """FLOPs by the op's name, for inputs of these shapes, and how many ops could not be counted."""
+    copy = program.clone()
+    narrowed: set[Value] = set()
+    for name, value in find_entry(copy).inputs.items() if shapes else ():
+        if isinstance(value.type, TensorType):
+            given = TensorType.get(copy.context, shapes[name], value.type.element_type, None)
+            _narrow(value, given, narrowed)
+    flops, uncounted = Counter[str](), 0
+    for op in copy.walk():
+        if not narrowed.isdisjoint(op.operands) and (rule := op.definition.rule(TypeRule)):
+            with contextlib.suppress(PtenError):
+                inferred = rule.result_types(op.definition, op.operands, op.attributes)
+                for result, type_ in zip(op.results, inferred, strict=False):
+                    _narrow(result, type_, narrowed)
+            narrowed.update(op.results)  # A shape's elements may be known though its type was.
+        try:
+            flops[op.name] += flops_of(op)
+        except PtenError:
+            uncounted += 1
+    return flops, uncounted
+
+
+def flops_of(op: Operation) -> int:
+    known = paddle_op(op.definition)
+    if known is None or known.flops is None:
+        return 0
+    groups = op.definition.split("operand", op.operands, op.attributes)
+    operands = per_operand(op.definition.operands, groups, _described_operand)
+    attrs = op.definition.python_attributes(op.attributes)
+    try:
+        return int(known.flops(_described(op.results[0].type), *operands, **attrs))
+    except (
+        TypeError,
+        ValueError,
+        IndexError,
+        ZeroDivisionError,
+    ):  # A size is computed at run time.
+        raise PtenError("its cost is not known before it runs") from None
+
+
+def _narrow(value: Value, type_: Type, narrowed: set[Value]) -> None:
+    old = value.type
+    if isinstance(old, TensorType) and isinstance(type_, TensorType):
+        if type_.shape is not None and shapes_agree(old.shape, type_.shape):
+            dims = map(max, old.shape or type_.shape, type_.shape)
+            value.type = TensorType.get(old.context, tuple(dims), old.element_type, None)
+    elif isinstance(old, TupleType) and isinstance(type_, TupleType):
+        value.type = type_
+    narrowed.add(value)
+
+
+def _described_operand(defined: ValueDef, value: Value) -> Any:
+    host = defined.constraint
+    return host.foresee(value) if isinstance(host, HostOperand) else _described(value.type)
+
+
+def _described(type_: Type) -> Any:
+    if isinstance(type_, TupleType):
+        return [_described(member) for member in type_.types]
+    spec = spec_of(type_)
+    if spec is None or spec.dims is None or DYNAMIC in spec.dims:
+        raise PtenError(f"the shape of a {type_} is not known")
+    return DenseTensorMeta(spec.dtype, spec.dims)
