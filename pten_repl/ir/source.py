@@ -10,7 +10,9 @@ class Source:
     """A file or a cell. `first_line` is the line number at which `text` starts there."""
 
     def __init__(self, text: str, name: str = "<text>", first_line: int = 1) -> None:
-        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+        text = text.removeprefix("\ufeff")
+        # Looking for one character is ten times as fast as looking for two.
+        self.text = text.replace("\r\n", "\n") if "\r" in text else text
         self.name = name
         self.first_line = first_line
 
