@@ -16,7 +16,7 @@ from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.types import TensorType, TupleType
 from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.base import TensorBase
-from pten_repl.tensors.dense_tensor import DenseTensor
+from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
 from pten_repl.tensors.dtypes import is_integer
 from pten_repl.tensors.ir_types import spec_of
 from pten_repl.tensors.operands import HostOperand
@@ -146,6 +146,16 @@ IntArray: TypeAlias = Annotated[
         make=_make_integers,
         read=_read_integers,
         foresee=_foresee_integers,
+    ),
+]
+FloatArray: TypeAlias = Annotated[
+    Foreseen,
+    HostOperand(
+        "numbers, in a tensor",
+        lambda type_: isinstance(type_, TensorType),
+        make=lambda items: as_tensor(np.asarray(items, np.float32)),
+        read=lambda value: tuple(value.numpy().ravel().tolist()),
+        foresee=lambda value: foreseen(value) or (None,),
     ),
 ]
 Scalar: TypeAlias = Annotated[

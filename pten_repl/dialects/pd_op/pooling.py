@@ -166,7 +166,7 @@ def lp_pool2d(
     padding_algorithm: PaddingAlgorithm = "EXPLICIT",
     norm_type: float = 2.0,
 ) -> Meta:
-    """The `norm_type`-th root of the sum of that power over each window, which is as in `pool2d`."""
+    """The `norm_type`-th root of the sum of that power over each window of `pool2d`."""
     require(norm_type, "norm_type cannot be 0")
     modes, sizes = (global_pooling, adaptive, ceil_mode), tuple(kernel_size)
     return _pooled(2, x, data_format, sizes, modes, strides, paddings, padding_algorithm)

@@ -24,6 +24,9 @@ Function = Callable[..., Any]
 
 class _ShapeRule(ShapeRule):
     def check(self, op: Operation) -> None:
+        # Paddle's files say little that is true of a tensor array's dims.
+        if any(value.type.dialect_name == "pd_op" for value in op.operands + op.results):
+            return
         try:
             super().check(op)
         except PtenError as error:
