@@ -1,11 +1,11 @@
 """Legacy ops on tensor arrays. An array is a handle, so a write to it defines no new value."""
 
+from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Value
 from pten_repl.ir.types import DYNAMIC, IntegerType, TensorType
 from pten_repl.paddle.legacy.emitting import Call, Outputs, dims_of
 from pten_repl.paddle.legacy.program_desc import TENSOR_ARRAY
-from pten_repl.paddle.pir.array_type import TensorArrayType
 
 Ranks = dict[str, int]
 """The rank of what has been written to each array. Its dims may differ with every write."""

@@ -4,6 +4,7 @@ import itertools
 import json
 from typing import Any
 
+from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.ir.attributes import ArrayAttr, StringAttr
 from pten_repl.ir.context import IrContext
 from pten_repl.ir.diagnostics import MAX_NESTING, PtenError, shortened
@@ -14,7 +15,6 @@ from pten_repl.ir.source import Source
 from pten_repl.ir.types import NoneType, TensorType, TupleType
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.paddle.pir import vocabulary
-from pten_repl.paddle.pir.array_type import TensorArrayType
 from pten_repl.paddle.pir.assembling import Assembler
 from pten_repl.tensors.dtypes import as_dtype
 

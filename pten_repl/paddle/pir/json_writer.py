@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.execute.entry import Entry, find_entry
 from pten_repl.execute.schedule import runnable_ops
 from pten_repl.ir import traits
@@ -21,7 +22,6 @@ from pten_repl.ir.types import NoneType, TensorType, TupleType
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.paddle.addressing import layer_of
 from pten_repl.paddle.pir import vocabulary
-from pten_repl.paddle.pir.array_type import TensorArrayType
 from pten_repl.paddle.pir.in_place import overwritten_by
 from pten_repl.paddle.weights import is_weight
 

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.ir.attributes import ArrayAttr, StringAttr
 from pten_repl.ir.context import IrContext
 from pten_repl.ir.conversion import to_attribute
@@ -22,7 +23,6 @@ from pten_repl.ir.source import Source, Span
 from pten_repl.ir.types import NoneType, TensorType, TupleType
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.paddle.pir import vocabulary
-from pten_repl.paddle.pir.array_type import TensorArrayType
 from pten_repl.paddle.pir.assembling import Assembler
 from pten_repl.tensors.dtypes import DTYPES, as_dtype
 
