@@ -89,15 +89,20 @@ class TensorBase(services.Displayable, ABC):
         return self.meta.numel
 
     @property
+    def size(self) -> int:
+        return self.numel
+
+    @property
     def T(self) -> Any:
         return self.transpose()
 
     def reshape(self, *dims: int | Sequence[int]) -> Any:
         return self._reshape(_integers(dims, "a shape"))
 
-    def transpose(self, *axes: int | Sequence[int]) -> Any:
+    def transpose(self, *axes: int | Sequence[int] | None) -> Any:
         """Axis `i` of the result is axis `axes[i]`; with none given, the axes are reversed."""
-        given = _integers(axes, "axes") or tuple(reversed(range(self.ndim)))
+        is_default = not axes or axes[0] is None
+        given = tuple(reversed(range(self.ndim))) if is_default else _integers(axes, "axes")
         perm = tuple(axis + self.ndim if axis < 0 else axis for axis in given)
         if sorted(perm) != list(range(self.ndim)):
             raise PtenError(f"{list(given)} does not name each axis of {list(self.shape)} once")

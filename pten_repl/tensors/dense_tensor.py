@@ -61,12 +61,14 @@ class DenseTensor(TensorBase):
         self._join_allocation()
 
     @staticmethod
-    def wrap(array: Array, lod: LoD = ()) -> "DenseTensor":
+    def wrap(array: Array, lod: LoD = (), layout: DataLayout | None = None) -> "DenseTensor":
         """A tensor over a kernel's result, with no checks. Users call `tensor`."""
         self = object.__new__(DenseTensor)
         self._stored = np.asarray(array) if isinstance(array, np.generic) else array
         if lod:
             self._lod = lod
+        if layout:
+            self._layout = layout
         return self
 
     @staticmethod
@@ -298,8 +300,8 @@ class DenseTensor(TensorBase):
 
     def _moved(self, stored: Array, format: StorageFormat | None) -> "DenseTensor":
         """This tensor's logical self, over new memory."""
-        made = DenseTensor.wrap(stored, self._lod)
-        made._layout, made._format = self._layout, format
+        made = DenseTensor.wrap(stored, self._lod, self._layout)
+        made._format = format
         if format != self._format or (format and stored.dtype != self.dtype):
             made.storage_properties = format and format.properties(self.dtype, self._layout)
         elif self.storage_properties is not None:
@@ -355,7 +357,9 @@ class DenseTensor(TensorBase):
         if not self.initialized:
             parts.append("uninitialised")
         elif self.numel <= 16 and max(self.shape, default=0) <= 16:
-            parts.append(" ".join(np.array2string(self.numpy(), separator=", ").split()))
+            parts.append(
+                "".join(np.array2string(self.numpy(), separator=",").split()).replace(",", ", ")
+            )
         parts += [f"lod={shortened(str(self._lod), 60)}"] if self._lod else []
         parts += [self.format] if self.format != DataLayout.NCHW or self._format else []
         parts += [self.place.value] if self.backend is not NUMPY else []
@@ -363,8 +367,7 @@ class DenseTensor(TensorBase):
 
 
 def _tensor(array: Array, lod: LoD, layout: DataLayout) -> DenseTensor:
-    made = DenseTensor.wrap(array, lod)
-    made._layout = layout
+    made = DenseTensor.wrap(array, lod, layout)
     made._join_allocation()
     return made
 

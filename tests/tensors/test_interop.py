@@ -29,6 +29,7 @@ def test_numpy_sees_the_logical_array():
     array = np.arange(6.0).reshape(1, 3, 2, 1)
     ours = tensor(array)
     assert np.shares_memory(np.asarray(ours), array)
+    assert (np.transpose(ours).shape, np.size(ours)) == ((1, 2, 3, 1), 6)
     assert not np.shares_memory(np.array(ours), array)
     np.testing.assert_array_equal(np.from_dlpack(ours.to_format("nChw8c")), array)
     with pytest.raises(BufferError):
