@@ -18,8 +18,10 @@ def resize_taps(
 
     Positions are worked out in `real`, as Paddle does, so that "nearest" rounds alike.
     """
-    if corners:
-        ratio = real(size - 1) / real(max(1, count - 1)) * (count > 1)
+    if count == 1:  # Paddle reads the first pixel here, not the middle one.
+        ratio = real(0)
+    elif corners:
+        ratio = real(size - 1) / real(count - 1)
     else:
         ratio = real(1 / scale) if scale > 0 else real(size) / real(count)
     at: Array = np.arange(count, dtype=real)

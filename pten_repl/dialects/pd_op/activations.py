@@ -157,8 +157,8 @@ def hardtanh(xp: ArrayModule, x: Array, *, t_min: float = 0.0, t_max: float = 24
 
 @_activation(case(_FAR, threshold=3.0))
 def hardshrink(xp: ArrayModule, x: Array, *, threshold: float = 0.5) -> Array:
-    """`x` where it is further than `threshold` from 0, and 0 elsewhere."""
-    return xp.where(xp.abs(x) <= threshold, 0, x)
+    """`x` where it is at least `threshold` from 0, and 0 elsewhere."""
+    return xp.where(xp.abs(x) < threshold, 0, x)
 
 
 @_activation(case(_X, threshold=1.5))

@@ -234,7 +234,7 @@ def _store(xp: ArrayModule, out: Array, index: Any, values: Array, how: str = ""
 def scatter(
     xp: ArrayModule, x: Array, index: Array, updates: Array, *, overwrite: bool = True
 ) -> Array:
-    """`x`, with the rows that `index` names replaced by their last update, or by the sum of them."""
+    """`x`, with the rows that `index` names replaced by their last update, or by their sum."""
     rows = checked_indices(xp, index.ravel(), len(x))
     updates = updates[: len(rows)] if index.ndim else updates.reshape(1, *x.shape[1:])
     out = x.copy()

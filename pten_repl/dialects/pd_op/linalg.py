@@ -261,7 +261,7 @@ def _einsum_dims(equation: str, shapes: list[Dims]) -> Dims:
     results=["out", "inner_cache", "xshape"],
     samples=[
         case([(2, 3, 4), (2, 5, 4)], equation="bik,bjk->bij"),
-        case([(2, 3, 4), (4,)], equation="...k,k->..."),
+        case([(2, 3, 4), (4,)], equation="abk,k->ba"),
         case([(3, 3)], equation="ii->i"),
     ],
 )

@@ -166,7 +166,7 @@ def sigmoid_cross_entropy_with_logits(
     ignore_index: int = -100,
 ) -> Array:
     """The binary cross entropy of `sigmoid(x)`. `normalize` divides by the labels that count."""
-    emphasis = 1 if pos_weight is None else (pos_weight - 1) * label + 1
+    emphasis = 1 if pos_weight is None else pos_weight
     counts = label.astype(np.int64) != ignore_index
     losses = xp.where(counts, (1 - label) * x + emphasis * xp.logaddexp(-x, 0), 0)
     return losses / max(1, int(counts.sum())) if normalize else losses

@@ -123,7 +123,7 @@ pd_op.alias("sync_batch_norm_", batch_norm, "`batch_norm`, which Paddle runs acr
     results=["out", "mean", "variance"],
     samples=[
         case((2, 3, 4), (4,), (4,), begin_norm_axis=2),
-        case((2, 3, 4), (12,), epsilon=0.1),
+        case((2, 3, 4), (12,), epsilon=0.001),
         case((2, 5), None, (5,)),
     ],
 )

@@ -11,7 +11,7 @@ import numpy as np
 from pten_kernels.arrays import Array, ArrayModule, along, converted, in_float32, widened
 
 from pten_repl.define.annotations import Tensor
-from pten_repl.dialects.pd_op.attributes import Double, DTypeName, Ints, Longs
+from pten_repl.dialects.pd_op.attributes import Double, DTypeName, Ints, Longs, Shape
 from pten_repl.dialects.pd_op.operands import Foreseen, IntArray, Scalar
 from pten_repl.dialects.pd_op.samples import bools, case, given, ints
 from pten_repl.dialects.pd_op.shapes import (
@@ -94,7 +94,7 @@ def nansum(
     xp: ArrayModule,
     x: Array,
     *,
-    axis: Longs = (),
+    axis: Shape = (),
     dtype: DTypeName | None = None,
     keepdim: bool = False,
 ) -> Array:

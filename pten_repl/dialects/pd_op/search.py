@@ -8,7 +8,7 @@ import numpy as np
 from pten_kernels.arrays import Array, ArrayModule, along, in_float32, spread, to_host, widened
 
 from pten_repl.define.annotations import Tensor
-from pten_repl.dialects.pd_op.attributes import DTypeName, Ints, Long, Longs
+from pten_repl.dialects.pd_op.attributes import DTypeName, Ints, Long, Shape
 from pten_repl.dialects.pd_op.operands import Scalar
 from pten_repl.dialects.pd_op.reductions import running
 from pten_repl.dialects.pd_op.samples import case, given, ints
@@ -184,7 +184,7 @@ def _(xp: ArrayModule, x: Array, *, axis: int, keepdim: bool) -> tuple[Array, ..
     samples=[case(_X, axis=[2], keepdim=False), case(_X, axis=[0, 1], mode="min"), case(_NANS)],
 )
 def median(
-    x: Tensor, *, axis: Longs = (), keepdim: bool = True, mode: Literal["avg", "min"] = "avg"
+    x: Tensor, *, axis: Shape = (), keepdim: bool = True, mode: Literal["avg", "min"] = "avg"
 ) -> tuple[Meta, Meta]:
     """The middle element, or the mean or the lower of the middle two; and their indices."""
     dims = reduced(x.shape, tuple(axis), keepdim)
@@ -236,7 +236,7 @@ cummax.kernel(_records("maximum"))
 cummin.kernel(_records("minimum"))
 
 
-@pd_op.op(Pure, samples=[case(_TIES), case(given(0))])
+@pd_op.op(Pure, samples=[case(_TIES), case(_NANS)])
 def nonzero(condition: Tensor) -> Meta:
     """The index of each nonzero element, as a row."""
     return Meta("int64", [UNKNOWN, condition.ndim])

@@ -238,7 +238,9 @@ def _(
     return out, xp.asarray(lengths)
 
 
-@pd_op.op(Pure, in_paddle3=False, samples=[case((2, 4, 2), [3, 1]), case((2, 3), [0, 2])])
+@pd_op.op(
+    Pure, in_paddle3=False, samples=[case((2, 4, 2), given([3, 1])), case((2, 3), given([0, 2]))]
+)
 def sequence_unpad(x: Tensor, length: Tensor) -> Meta:
     """Undo `sequence_pad`: the first `length[i]` steps of each `x[i]`, as sequences."""
     return like(x, (UNKNOWN, *(x.shape[2:] or [1])))

@@ -291,7 +291,7 @@ def _cut(x: Array, axis: int, sizes: Dims) -> list[Array]:
     return [x[along(axis % x.ndim, slice(*pair))] for pair in bounds]
 
 
-@pd_op.op(Pure, samples=[case(_X, [1, -1, 2], -1), case(_X, [2, 1], 0)])
+@pd_op.op(Pure, samples=[case(_X, [1, -1, 2], 2), case(_X, [2, 1], 0)])
 def split(x: Tensor, sections: IntArray, axis: Scalar = 0) -> Tensors:
     """`x`, cut along `axis` into parts of these sizes. One size may be -1, for the rest."""
     return _parts(x, axis, _section_sizes(_dim(x, axis), sections))

@@ -11,6 +11,7 @@ from pten_repl.define.op import Op
 from pten_repl.define.spec import DialectSpec
 from pten_repl.dialects.pd_op.attributes import pir_kind
 from pten_repl.dialects.pd_op.operands import UnforeseeableError
+from pten_repl.dialects.pd_op.retyping import lacks_rank
 from pten_repl.dialects.pd_op.samples import Sample
 from pten_repl.ir.definitions import OpDef, Trait
 from pten_repl.ir.diagnostics import PtenError
@@ -24,8 +25,9 @@ Function = Callable[..., Any]
 
 class _ShapeRule(ShapeRule):
     def check(self, op: Operation) -> None:
-        # Paddle's files say little that is true of a tensor array's dims.
-        if any(value.type.dialect_name == "pd_op" for value in op.operands + op.results):
+        types = [value.type for value in op.operands + op.results]
+        # The tensors in a tensor array are not held to its type.
+        if any(type_.dialect_name == "pd_op" or lacks_rank(type_) for type_ in types):
             return
         try:
             super().check(op)

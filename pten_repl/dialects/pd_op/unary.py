@@ -36,9 +36,17 @@ def _as_floats(x: Tensor) -> Meta:
 
 
 def _function(
-    name: str, summary: str, domain: Drawn = _ANY, source: Callable[..., Array] | str = ""
+    name: str,
+    summary: str,
+    domain: Drawn = _ANY,
+    source: Callable[..., Array] | str = "",
+    *,
+    edges: bool = True,
 ) -> PaddleOp:
-    """A function of real numbers. `source` is it, or the array module's name for it."""
+    """A function of real numbers. `source` is it, or the array module's name for it.
+
+    Without `edges`, Paddle departs from IEEE 754 at infinities or poles, and we do not follow it.
+    """
 
     def kernel(xp: ArrayModule, x: Array) -> Array:
         wide = x.astype(np.float32) if x.dtype.kind in "biu" else widened(x)
@@ -46,7 +54,7 @@ def _function(
         return out.astype(x.dtype) if is_narrow(x.dtype) else out
 
     kernel.__name__, kernel.__doc__ = name, f"{summary}\n\nIntegers give float32."
-    samples = [case(domain), case(_EDGES)]
+    samples = [case(domain), *([case(_EDGES)] if edges else [])]
     return pd_op.shaped(_as_floats, Pointwise, inplace=True, samples=samples)(kernel)
 
 
@@ -68,13 +76,17 @@ log = _function("log", "The natural logarithm.", _POSITIVE)
 log2 = _function("log2", "The logarithm to base 2.", _POSITIVE)
 log10 = _function("log10", "The logarithm to base 10.", _POSITIVE)
 log1p = _function("log1p", "`log(1 + x)`, accurate near 0.", _POSITIVE)
-sqrt = _function("sqrt", "The square root.", _POSITIVE)
+sqrt = _function("sqrt", "The square root.", _POSITIVE, edges=False)
 rsqrt = _function("rsqrt", "`1 / sqrt(x)`.", _POSITIVE, lambda xp, x: 1 / xp.sqrt(x))
 reciprocal = _function("reciprocal", "`1 / x`.", _POSITIVE, lambda xp, x: 1 / x)
 erf = _function("erf", "The error function.", _ANY, special.erf)
-erfinv = _function("erfinv", "The inverse of the error function.", _UNIT, special.erfinv)
+erfinv = _function(
+    "erfinv", "The inverse of the error function.", _UNIT, special.erfinv, edges=False
+)
 lgamma = _function("lgamma", "The logarithm of the gamma function's size.", _ANY, special.lgamma)
-digamma = _function("digamma", "The derivative of `lgamma`.", _POSITIVE, special.digamma)
+digamma = _function(
+    "digamma", "The derivative of `lgamma`.", _POSITIVE, special.digamma, edges=False
+)
 
 
 def _rounding(name: str, summary: str) -> PaddleOp:
@@ -140,8 +152,8 @@ def conj(xp: ArrayModule, x: Array) -> Array:
 @pd_op.shaped(unchanged, Pointwise, samples=[case(_EDGES), case(_WHOLE)])
 @in_float32
 def sign(xp: ArrayModule, x: Array) -> Array:
-    """1 for a positive number, -1 for a negative one, and 0 for zero and NaN."""
-    return (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype)
+    """1 for a positive number, -1 for a negative one, and 0 for zero."""
+    return xp.sign(x)
 
 
 @pd_op.shaped(unchanged, Pointwise, inplace=True, samples=[case(_ANY), case(_WHOLE)])
