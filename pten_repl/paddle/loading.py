@@ -43,9 +43,9 @@ def load(path: str | os.PathLike[str], *, context: IrContext | None = None) -> A
     head = read_head(file)
     if not head:
         raise PtenError("the file is empty", at=str(file), hint="copy or export it again")
-    return (_BY_SUFFIX.get(file.suffix.lower()) or _by_content(file, head))(
-        file, context or current_context()
-    )
+    read = _BY_SUFFIX.get(file.suffix.lower()) or _by_content(file, head)
+    with context or current_context() as entered:
+        return read(file, entered)
 
 
 def looks_like_pir(text: str) -> bool:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from pten_repl.ir.builder import Builder
 from pten_repl.ir.diagnostics import MAX_NESTING, PtenError
 from pten_repl.ir.operation import Block, Region, Value
-from pten_repl.ir.types import DYNAMIC, TensorType
+from pten_repl.ir.types import TensorType
 from pten_repl.ir.uniqued import Type
 from pten_repl.paddle.legacy.emitting import Emitter, Scope, dtype_name
 from pten_repl.paddle.legacy.locations import Locator
 from pten_repl.paddle.legacy.program_desc import LegacyOp, ProgramDesc
+from pten_repl.paddle.pir.retyping import widened
 from pten_repl.tensors.ir_types import spec_of
 
 # What `paddle.jit.to_static` puts in a variable that Python has not yet assigned.
@@ -153,7 +154,7 @@ class ControlFlow:
             )
             if not defined:
                 raise PtenError(f"neither arm of an 'if' sets {name!r}")
-            types.append(_widened(defined[0].type, defined[-1].type, name))
+            types.append(_joined(defined[0].type, defined[-1].type, name))
             for arm, value, yielded in zip(arms, values, yields, strict=True):
                 yielded.append(
                     value if value and value in defined else _filler(arm.emit, types[-1])
@@ -237,7 +238,7 @@ def _filler(emit: Emitter, type_: Type) -> Value:
     return emit("create_array", dtype=str(element.dtype) if element else "float32", types=[type_])
 
 
-def _widened(one: Type, other: Type, name: str) -> Type:
+def _joined(one: Type, other: Type, name: str) -> Type:
     """The narrowest type that has the values of both."""
     if one is other or (type(one) is type(other) and not isinstance(one, TensorType)):
         return one
@@ -245,10 +246,7 @@ def _widened(one: Type, other: Type, name: str) -> Type:
         one.element_type is not other.element_type
     ):
         raise PtenError(f"the variable {name!r} is a {one} on one path and a {other} on another")
-    dims = None
-    if one.shape is not None and other.shape is not None and len(one.shape) == len(other.shape):
-        dims = [a if a == b else DYNAMIC for a, b in zip(one.shape, other.shape, strict=True)]
-    return TensorType.get(one.context, dims, one.element_type, None)
+    return widened(one, other)
 
 
 def _grown(before: Type, after: Type, name: str) -> Type:
@@ -264,7 +262,7 @@ def _grown(before: Type, after: Type, name: str) -> Type:
             else TensorType.get(after.context, None, after.element_type, None)
             for dims in (old, new)
         )
-    return _widened(before, after, name)
+    return _joined(before, after, name)
 
 
 def _conformed(emit: Emitter, value: Value, type_: Type) -> Value:

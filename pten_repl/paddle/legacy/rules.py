@@ -16,6 +16,9 @@ Rule = Callable[[Call], Outputs | Value]
 
 RULES: dict[str, Rule] = {}
 
+_SET_VALUE_BOUNDS = "starts", "ends", "steps"
+_OPEN_END = -(2**31)
+
 
 def rule(*names: str) -> Callable[[Rule], Rule]:
     def register(function: Rule) -> Rule:
@@ -109,8 +112,12 @@ def _zeros_like(call: Call) -> Value:
 
 @rule("assign_value")
 def _assign_value(call: Call) -> Outputs:
-    lists = (value for name, value in call.attrs.items() if name.endswith("values") and value)
-    return renamed(call, values=next(lists, []))
+    return renamed(call, values=_values(call))
+
+
+def _values(call: Call) -> list[float]:
+    """Older files have a list for each dtype, such as `fp32_values`, and fill one."""
+    return next((v for name, v in call.attrs.items() if name.endswith("values") and v), [])
 
 
 @rule("range")
@@ -120,18 +127,47 @@ def _range(call: Call) -> Value:
 
 @rule("set_value")
 def _set_value(call: Call) -> Outputs:
-    bounds = [f"{name.title()}TensorList*|={name}" for name in ("starts", "ends", "steps")]
+    starts, ends, steps = (f"{name.title()}TensorList*|={name}" for name in _SET_VALUE_BOUNDS)
+    given = {"ends": _ends(call, call.first(ends), call.first(steps))}
     if "ValueTensor" in call.legacy.inputs:
-        return renamed(call, Rename("set_value_with_tensor", ("Input", "ValueTensor", *bounds)))
-    lists = (value for name, value in call.attrs.items() if name.endswith("values") and value)
-    return renamed(call, Rename("set_value", ("Input", *bounds)), values=next(lists, []))
+        operands = "Input", "ValueTensor", starts, "", steps
+        return renamed(call, Rename("set_value_with_tensor", operands), **given)
+    rename = Rename("set_value", ("Input", starts, "", steps))
+    return renamed(call, rename, values=_values(call), **given)
 
 
 @rule("strided_slice")
 def _strided_slice(call: Call) -> Value:
-    (sliced,) = renamed(call)["Out"]
-    dropped = call.attrs.get("decrease_axis")
+    ends = call.first("EndsTensor|EndsTensorList*|=ends")
+    steps = call.first("StridesTensor|StridesTensorList*|=strides")
+    dropped = call.attrs.get("decrease_axis") or []
+    for at, axis in enumerate(call.attrs["axes"] if isinstance(ends, list) else ()):
+        if axis in dropped and isinstance(ends[at], Value):  # `x[i]` is `i:i + 1`, even for -1.
+            zero, open_end = (call("full_like", ends[at], n) for n in (0, -_OPEN_END - 1))
+            ends[at] = call("where", call("equal", ends[at], zero), open_end, ends[at])
+    (sliced,) = renamed(call, ends=_ends(call, ends, steps))["Out"]
     return call("squeeze", sliced, dropped) if dropped else sliced
+
+
+def _ends(call: Call, ends: Any, steps: Any) -> Any:
+    """Walking backwards, an end of -1 means "past the first element", not "the last element"."""
+    if isinstance(steps, list) and all(type(step) is int and step > 0 for step in steps):
+        return ends
+    if all(isinstance(each, list) and Value not in map(type, each) for each in (ends, steps)):
+        pairs = zip(ends, steps, strict=True)
+        return [_OPEN_END if end == -1 and step < 0 else end for end, step in pairs]
+    ends, steps = _as_vector(call, ends), _as_vector(call, steps)
+    last, zero, open_end = (call("full_like", ends, number) for number in (-1, 0, _OPEN_END))
+    is_open = call("logical_and", call("equal", ends, last), call("less_than", steps, zero))
+    return call("where", is_open, open_end, ends)
+
+
+def _as_vector(call: Call, numbers: Any) -> Value:
+    if isinstance(numbers, Value):
+        return call("cast", call("reshape", numbers, [-1]), dtype="int64")
+    if Value not in map(type, numbers):
+        return call("full_int_array", value=numbers)
+    return call("concat", [_as_vector(call, number) for number in numbers], 0)
 
 
 @rule("split")

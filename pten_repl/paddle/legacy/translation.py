@@ -122,7 +122,9 @@ class _Translator:
 
     def _translated(self, call: Call) -> Outputs:
         legacy = call.legacy
-        made = tensor_arrays.translated(call, self.ranks) or RULES.get(legacy.type, renamed)(call)
+        made: Outputs | Value | None = tensor_arrays.translated(call, self.ranks)
+        if made is None:
+            made = RULES.get(legacy.type, renamed)(call)
         outputs: Outputs = {"Out": [made]} if isinstance(made, Value) else made
         if call.unread:
             raise PtenError(f"Paddle 3's form of it has no place for the input {min(call.unread)}")

@@ -20,6 +20,7 @@ from pten_repl.ir.source import Span
 from pten_repl.ir.types import IntegerType, TensorType
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.paddle.pir.in_place import make_updates_explicit, overwritten_by
+from pten_repl.paddle.pir.retyping import correct_types
 from pten_repl.paddle.pir.vocabulary import (
     PARAMETER_FLAGS,
     PARAMETER_RESULT_FLAGS,
@@ -142,6 +143,7 @@ class Assembler:
     def program(self, body: Block) -> Program:
         if self._updates_in_place:
             make_updates_explicit(body)
+        correct_types(body)
         return Program(new_module(self.context, body))
 
 

@@ -93,8 +93,9 @@ class _Writer:
 
     def _data(self, name: str, value: Value) -> Json:
         result = self._result(value)
-        if not isinstance(value.type, TensorType):
-            raise PtenError(f"input {name!r} is a {value.type}, not a tensor", hint=_AS_TEXT)
+        if not isinstance(value.type, TensorType) or value.type.shape is None:
+            message = f"input {name!r} is a {value.type}, not a tensor of known rank"
+            raise PtenError(message, hint=_AS_TEXT)
         self._learning.add(value)
         attributes = [
             _entry("name", _typed(name, "str")),
@@ -203,7 +204,9 @@ class _Writer:
                 return {"#": "NULL"}
             case TupleType():
                 return {"#": "0.t_vec", "D": [self.type(member) for member in type_.types]}
-            case TensorType(shape=tuple() as dims, encoding=None):
+            case TensorType(shape=dims, encoding=None):
+                # Paddle has no unknown rank, and infers the true one as it runs.
+                dims = (-1,) if dims is None else dims
                 return {"#": "0.t_dtensor", "D": [_element(type_), dims, "NCHW", [], 0]}
             case TensorArrayType(element=element):
                 data = [_element(element), element.shape or (), "NCHW"]
