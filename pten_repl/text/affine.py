@@ -54,9 +54,9 @@ class _AffineParser:
 
     def sum(self) -> AffineExpr:
         depth, total = self.depth, self._product()
-        while sign := self.scanner.accept("+") - self.scanner.accept("-"):
+        while sign := self.scanner.accept("+") or -self.scanner.accept("-"):
             self._deepen()
-            total = add(total, multiply(self._product(), sign))
+            total = add(total, multiply(self._product(), int(sign)))
         self.depth = depth
         return total
 

@@ -117,7 +117,9 @@ class AttributeParser(Scanner):
             found = self.make(start, TypeAttr, self.type())
         else:
             hint = did_you_mean(
-                word, _KEYWORDS, f'a string needs quotes: "{word}"' if word else None
+                word,
+                [*_KEYWORDS, *TYPE_KEYWORDS],
+                f'a string needs quotes: "{word}"' if word else None,
             )
             raise self.expected("an attribute", hint)
         self.depth -= 1

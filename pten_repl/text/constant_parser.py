@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import binascii
+import io
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,7 +39,8 @@ if TYPE_CHECKING:
 
 Dense = DenseElementsAttr | DenseStringElementsAttr
 _BOOLEANS = ("true", "false")
-_BULK_LENGTH = 4096
+_BULK_LENGTH = 512
+_HEX_PIECE = 1 << 16
 
 
 class _Scalar(NamedTuple):
@@ -140,12 +142,17 @@ def _integer(text: str, element: IntegerType | IndexType) -> int:
 
 def hex_bytes(text: str, start: int = 0, end: int | None = None) -> bytes:
     """The bytes that `0x...` spells, between `start` and `end`."""
+    end = len(text) if end is None else end
     try:
-        if text.startswith("0x", start):
-            return binascii.unhexlify(text[start + 2 : end])
+        if text.startswith("0x", start, end):
+            # A piece at a time, since a copy of all the digits would cost as much as reading them.
+            data = io.BytesIO(bytes((end - start - 2) // 2))
+            for at in range(start + 2, end, _HEX_PIECE):
+                data.write(binascii.unhexlify(text[at : min(at + _HEX_PIECE, end)]))
+            return data.getvalue()
     except ValueError:
         pass
-    found = shortened(text[start:end], 24)
+    found = shortened(text[start : min(end, start + 25)], 24)
     raise PtenError(f"expected 0x and then pairs of hexadecimal digits, but found {found!r}")
 
 
@@ -190,7 +197,7 @@ def parse_dense(parser: AttributeParser, given: Type | None) -> Dense:
 
 def _large_dense(parser: AttributeParser, given: Type | None) -> Dense | None:
     """A long run of hex or decimals, converted whole. In any doubt, `_Literal` decides."""
-    text, start = parser.text, parser.pos
+    text, start, depth = parser.text, parser.pos, parser.depth
     end = text.find(">", start)
     if end - start < _BULK_LENGTH:
         return None
@@ -205,7 +212,7 @@ def _large_dense(parser: AttributeParser, given: Type | None) -> Dense | None:
             return DenseElementsAttr.get(parser.context, data, type_)
     except PtenError:
         pass
-    parser.pos = start
+    parser.pos, parser.depth = start, depth
     return None
 
 

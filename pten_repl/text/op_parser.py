@@ -82,7 +82,7 @@ class OpParser(AttributeParser):
                 self.aliases.parse_definition()
             elif self.peek(resources.OPENER):
                 self.skip_resources()
-            elif self.peek(("}", "^")):
+            elif self.peek(("{", "}", "^")):
                 raise self.expected("an op")
             else:
                 self._operations(block, ("#", "!", "{", "}", "^"))

@@ -1,8 +1,11 @@
 """The text that a format writes, spaced as MLIR spaces it."""
 
+import re
 from typing import Any
 
 from pten_repl.text.scanner import token
+
+_TAKES_BODY = re.compile(r"[#!][\w$.-]+$")
 
 
 class Output:
@@ -38,13 +41,15 @@ class Output:
 
     def value(self, text: str) -> None:
         if text:
-            self._append(text, self._wants_space or not self._after_punctuation)
+            spaced = self._wants_space or not self._after_punctuation
+            self._append(text, spaced and text[0] != "\n")
             self._wants_space, self._after_punctuation = True, False
 
     def literal(self, text: str) -> None:
         tight = ">)}]," if self._after_punctuation else "<>(){}[],"
         tail = self._list_tail if text == "," else None
-        self._append(text, self._wants_space and (len(text) > 1 or text not in tight))
+        spaced = self._wants_space and (len(text) > 1 or text not in tight)
+        self._append(text, spaced or (text == "<" and bool(_TAKES_BODY.search(self.text[-200:]))))
         self.forbid(tail)
         self._wants_space = text not in ("<", "(", "{", "[")
         self._after_punctuation = not _is_word(text[0])
