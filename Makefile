@@ -30,6 +30,7 @@ docs: $(VENV)/.installed
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q pten_repl kernels
 	touch $@
 
 $(VENV)/.with-%: $(VENV)/.installed

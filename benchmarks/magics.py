@@ -4,6 +4,7 @@ Each round is a new process that has imported IPython and NumPy. "first" is a ce
 that process, where it may import or build something; "again" is its time when it is run again.
 """
 
+import compileall
 import json
 import statistics
 import subprocess
@@ -69,7 +70,8 @@ def one_round():
 
 def main():
     command = [sys.executable, str(Path(__file__).resolve()), "--round"]
-    subprocess.check_output(command, cwd=NOTEBOOKS)  # Compiles the bytecode.
+    for package in ("pten_repl", "kernels"):  # As installing a wheel does.
+        compileall.compile_dir(NOTEBOOKS.parent / package, quiet=1)
     rounds = [json.loads(subprocess.check_output(command, cwd=NOTEBOOKS)) for _ in range(ROUNDS)]
     print(f"{'median of ' + str(ROUNDS) + ', in ms':<52}{'first':>7}{'again':>7}")
     for cell, times in zip(CELLS, zip(*rounds, strict=True), strict=True):

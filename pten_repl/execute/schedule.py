@@ -1,7 +1,8 @@
 """What can be settled about a block before it runs."""
 
+import weakref
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pten_repl.execute.entry import ends_block, is_function
@@ -10,9 +11,13 @@ from pten_repl.ir.attributes import SymbolRefAttr
 from pten_repl.ir.diagnostics import PtenError, counted
 from pten_repl.ir.operation import Block, Operation, Value
 from pten_repl.ir.symbols import SymbolTables
+from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.backends import Backend, get_backend
-from pten_repl.tensors.ir_types import spec_of
+from pten_repl.tensors.ir_types import TensorSpec, spec_of
 from pten_repl.tensors.kernels import Kernel, kernel_hint, unfit_kernels
+
+# Types and attributes never change, so what follows from them is kept for as long as they live.
+_SPECS: weakref.WeakKeyDictionary[Type, TensorSpec | None] = weakref.WeakKeyDictionary()
 
 
 class Step:
@@ -25,18 +30,34 @@ class Step:
         self.op = op
         try:
             self.groups = definition.split("operand", op.operands, op.attributes)
-            self.attrs: dict[str, Any] = definition.python_attributes(op.attributes)
+            self.attrs = _python_attributes(op)
         except PtenError as error:
             raise error.located(op.where) from None
-        self.specs = [spec_of(result.type) for result in op.results]
+        self.specs = [_spec(result.type) for result in op.results]
         self.backend = pinned_backend(op) or backend
         self.frees: list[Value] = []
+
+
+def _spec(type_: Type) -> TensorSpec | None:
+    try:
+        return _SPECS[type_]
+    except KeyError:
+        return _SPECS.setdefault(type_, spec_of(type_))
+
+
+def _python_attributes(op: Operation) -> Mapping[str, Any]:
+    cache = op.definition.cache
+    if (known := cache.get(_python_attributes)) is None:
+        known = cache[_python_attributes] = weakref.WeakKeyDictionary()
+    if (attrs := known.get(op.attributes)) is None:
+        attrs = known[op.attributes] = op.definition.python_attributes(op.attributes)
+    return attrs  # type: ignore[no-any-return]
 
 
 def pinned_backend(op: Operation) -> Backend | None:
     """The backend that the type of a result or an operand insists on."""
     for value in op.results + op.operands:
-        if (spec := spec_of(value.type)) and spec.backend:
+        if (spec := _spec(value.type)) and spec.backend:
             try:
                 return get_backend(spec.backend)
             except PtenError as error:
@@ -83,17 +104,24 @@ def check_runnable(ops: Sequence[Operation], weights: Any) -> None:
     if lacking := [op for op in ops if not op.definition.rules(Kernel)]:
         counts = Counter(op.name for op in lacking)
         names = ", ".join(f"{name} (×{n})" if n > 1 else name for name, n in counts.items())
-        definitions = dict.fromkeys(op.definition for op in lacking)
+        examples = {op.definition: op for op in lacking}.values()
+        notes = [note for op in examples for note in unfit_kernels(op.definition)]
+        # A loader says in this attribute why it left an op opaque.
+        notes += [
+            f"{op.name}: {op.attrs['reason']}" for op in examples if "reason" in op.attributes
+        ]
         raise PtenError(
             f"the program cannot run: there is no kernel for {names}",
             at=lacking[0].where,
-            notes=[note for definition in definitions for note in unfit_kernels(definition)],
+            notes=notes,
             hint=kernel_hint(lacking[0].definition),
         )
-    for op in ops:
-        pinned_backend(op)
+    types = {value.type for op in ops for value in op.results + op.operands}
+    if any(spec and spec.backend for spec in map(_spec, types)):
+        for op in ops:
+            pinned_backend(op)
     wanted = [op for op in ops if traits.Weight.name in op.definition.trait_names]
-    if absent := [op for op in wanted if op.attrs["parameter_name"] not in weights]:
+    if absent := [op for op in wanted if _python_attributes(op)["parameter_name"] not in weights]:
         names = ", ".join(op.attrs["parameter_name"] for op in absent[:4])
         raise PtenError(
             f"the program cannot run: it lacks {counted(len(absent), 'weight')} "

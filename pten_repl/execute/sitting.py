@@ -1,6 +1,6 @@
 """A program that grows one op at a time, each evaluated at once and each undoable."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,10 @@ from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.backends import get_backend
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.kernels import Kernel, kernel_hint
+
+
+def _forwarded(operator: str) -> Callable[..., Any]:
+    return lambda result, *others: getattr(result.data, f"__{operator}__")(*others)
 
 
 class Result(Displayable):
@@ -57,6 +61,12 @@ class Result(Displayable):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+    # Python looks operators up on the class, so `__getattr__` never sees them.
+    __add__, __radd__, __sub__, __rsub__ = map(_forwarded, ("add", "radd", "sub", "rsub"))
+    __mul__, __rmul__, __matmul__, __pow__ = map(_forwarded, ("mul", "rmul", "matmul", "pow"))
+    __truediv__, __rtruediv__, __neg__ = map(_forwarded, ("truediv", "rtruediv", "neg"))
+    __getitem__, __iter__, __float__, __int__ = map(_forwarded, ("getitem", "iter", "float", "int"))
 
 
 @dataclass(eq=False)

@@ -51,7 +51,7 @@ class Uniqued(Handle, services.Displayable):
     def __new__(cls, *params: Any, context: IrContext | None = None, **named: Any) -> Self:
         if named or len(params) != len(cls.parameters):
             params = cls._bind(params, named)
-        context = context or next((p.context for p in _handles_in(params)), None)
+        context = context or next((p.context for p in handles_in(params)), None)
         return cls.get(context or current_context(), *params)
 
     @classmethod
@@ -91,7 +91,7 @@ class Uniqued(Handle, services.Displayable):
 
     def parts(self) -> Iterator[Uniqued]:
         """The types and attributes among its parameters."""
-        return iter(_handles_in(self.params))
+        return iter(handles_in(self.params))
 
     @classmethod
     def over(cls, storage: StorageBase) -> Self:
@@ -107,7 +107,7 @@ class Uniqued(Handle, services.Displayable):
                     f"but got {shortened(repr(value))}"
                 )
             fields[name] = value
-        for part in _handles_in(storage.params):
+        for part in handles_in(storage.params):
             if part.storage.abstract.dialect.context is not context:
                 context.check_owns(part)
             if part.storage.depth >= storage.depth:
@@ -222,13 +222,13 @@ class AttributeManager(_Manager):
         return context.attribute_storage_manager
 
 
-def _handles_in(params: tuple[Any, ...] | list[Any]) -> list[Uniqued]:
+def handles_in(params: tuple[Any, ...] | list[Any]) -> list[Uniqued]:
     found = []
     for param in params:
         if isinstance(param, Uniqued):
             found.append(param)
         elif isinstance(param, _SEQUENCES):
-            found += _handles_in(param)
+            found += handles_in(param)
     return found
 
 

@@ -84,7 +84,7 @@ class PtenMagics(Magics):
         self.cell = Source(info.raw_cell or "", f"In[{self.shell.displayhook.prompt_count}]")
 
     def cell_name(self, filename: str) -> str:
-        count = self.shell.compile._filename_map.get(filename)
+        count = getattr(self.shell.compile, "_filename_map", {}).get(filename)  # IPython 8 on.
         return filename if count is None else f"In[{count}]"
 
     def complete_line(self, shell: Any, event: Any) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pten_repl.define.declaring import declare
+from pten_repl.execute.entry import find_entry
 from pten_repl.execute.running import Outputs, run
 from pten_repl.execute.sitting import Built, Result
 from pten_repl.ir.diagnostics import PtenError
@@ -57,10 +58,11 @@ func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
 def _dialect(
     session: Session, body: Body | None, file: Span | None = None, *, include: Sequence[Path] = ()
 ) -> Dialect:
-    """Declare a dialect in TableGen ODS, from the cell or a file.
+    """Declare a dialect in TableGen ODS.
 
-    Includes are looked for beside the file, then in each `-I` folder, then among the bundled
-    ones. Declaring again swaps the dialect whole, and what has not changed keeps its identity.
+    It comes from the cell or from a file. Includes are looked for beside the file, then in each
+    `-I` folder, then among the bundled ones. Declaring again swaps the dialect whole, and what
+    has not changed keeps its identity.
     """
     source = body or (file and session.source(file))
     if not source or (body and file):
@@ -79,7 +81,7 @@ def _ir(
     locations: bool = False,
     no_verify: bool = False,
 ) -> Program | IrText:
-    """Read MLIR from the cell into a variable, or print a program as MLIR.
+    """Read MLIR into a variable, or print a program.
 
     The cell may also hold Paddle's printed PIR. With no cell, `NAME` is the program to print;
     left out, it is the sitting's.
@@ -105,7 +107,8 @@ def _opt(program: Program, *, generic: bool = False, locations: bool = False) ->
 
 @command(
     "op",
-    "%pten op a = pten_dt.create_inited_tensor.f32 shape=[2] values=[1, 2]",
+    "%pten op a = pd_op.relu [-1.0, 2.0]\n"
+    "%pten op b = pten_dt.create_inited_tensor.f32 shape=[2] values=[1, 2]",
     grammar=op_line.GRAMMAR,
 )
 def _op(session: Session, line: Line) -> Built:
@@ -120,7 +123,7 @@ def _op(session: Session, line: Line) -> Built:
 
 @command("undo", "%pten undo")
 def _undo(session: Session, count: int = 1, *, all: bool = False) -> Undone:
-    """Take back the last `op`, with whatever it wrote or assigned."""
+    """Take back the last `op`, and whatever it wrote."""
     history = session.sitting.history
     texts = op_line.undo(session, len(history) if all else count) if history or not all else []
     return Undone(tuple(texts), len(history))
@@ -142,7 +145,10 @@ def _load(session: Session, path: Span) -> Any:
 
 @command("save", "%pten save model copy/model.json", "pten save models/lenet lenet.mlir")
 def _save(thing: Any, path: Path) -> None:
-    """Write a program, tensors or a graph; the file's ending chooses the format."""
+    """Write a program, tensors or a graph to a file.
+
+    The file's ending chooses the format.
+    """
     export(_data(thing), path)
 
 
@@ -159,7 +165,7 @@ def _show(session: Session, thing: Any = None, value: str | None = None) -> View
 
 @command("summary", "%pten summary model", "pten summary models/lenet")
 def _summary(program: Program) -> Any:
-    """List a program's inputs, outputs, ops, parameters and FLOPs."""
+    """List inputs, outputs, ops, parameters and FLOPs."""
     return summary(program)
 
 
@@ -175,19 +181,25 @@ def _cut(program: Program, *, start: str | None = None, to: str | None = None) -
 
 @command("doc", "%pten doc pd_op.conv2d", "pten doc pd_op.conv2d")
 def _doc(session: Session, name: Span | None = None) -> View:
-    """Show the reference page of a dialect, an op, a type or an attribute."""
+    """Show the page of a dialect, an op or a type."""
     return doc(name and session.name_or_value(name), context=session.context)
 
 
 @command("graph", "%pten graph prog", "pten graph models/lenet -o lenet.svg")
 def _graph(program: Program, *, limit: int = DEFAULT_LIMIT) -> Graph:
-    """Draw a program's dataflow. `-o` saves it as SVG, PNG or DOT."""
+    """Draw a program's dataflow.
+
+    `-o` saves it as SVG, PNG or DOT.
+    """
     return graph(program, limit)
 
 
 @command("meta", "%pten meta a (1,)", "pten meta tensor.npy")
 def _meta(session: Session, tensor: Any, index: Literal | None = None) -> Any:
-    """Show a tensor's metadata and memory; given an index, the arithmetic of its address."""
+    """Show a tensor's metadata and memory.
+
+    Given an index, it works out that element's address.
+    """
     position: Any = index
     return meta(_data(tensor), position, names=session.variables)
 
@@ -200,7 +212,7 @@ def _slice(tensor: Any) -> Any:
 
 @command("storage", "%pten storage tensor<2xf32>", "pten storage prog.mlir")
 def _storage(session: Session, thing: Any = None) -> Any:
-    """Show the uniqued types and attributes, and who shares them.
+    """Show uniqued types and attributes, and their users.
 
     Given a type, an attribute or a value, it follows the handle to its storage, its abstract
     definition and its dialect. Given an op, a program or a dialect, it shows what that holds.
@@ -224,11 +236,15 @@ def _run(
     Name each input, or give a dict, a list or an `.npz` file of them, by position or with
     `--inputs`. It runs `@main`, or the only function, or the top-level block.
     """
-    given = _data(inputs if given is None else given)
+    # `backend="cupy"` reads like an input, and is one only if the program says so.
+    options = {"inputs": inputs, "backend": backend or session.sitting.backend}
+    for name in (named.keys() & options.keys()) - find_entry(program, function).inputs.keys():
+        options[name] = named.pop(name)
+    given = _data(options["inputs"] if given is None else given)
     if named and not isinstance(given, Mapping | None):
         raise PtenError("inputs are given both by name and by position", hint="choose one way")
     feed = {**(given or {}), **_data(named)} if named else given
-    return run(program, feed, backend or session.sitting.backend, function=function)
+    return run(program, feed, options["backend"], function=function)
 
 
 @command("backend", "%pten backend numpy", "pten backend")

@@ -1,7 +1,7 @@
 """One call of a kernel: choosing it, handing it its operands, and taking its results."""
 
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,9 +48,7 @@ def invoke(
     on_reorder: OnReorder | None = None,
 ) -> list[Any]:
     """Run `kernel`, and return a value for each result: arrays come back as tensors."""
-    as_tensor = {
-        d.name: whole for d, whole in zip(definition.operands, kernel.takes_tensor, strict=False)
-    }
+    as_tensor = _whole_operands(kernel, definition)
     layout = kernel.selector.layout
     formatted: list[DenseTensor] = []
 
@@ -62,8 +60,9 @@ def invoke(
         if not isinstance(value, DenseTensor):
             return value
         if operand.name in kernel.writes:
-            return value if as_tensor.get(operand.name) else value.array
-        value = value.to_backend(backend)
+            return value if operand.name in as_tensor else value.array
+        if type(value.physical()) is not backend.xp.ndarray:
+            value = value.to_backend(backend)
         if (layout or not value.is_plain) and _needs_reorder(value, layout, formatted):
             reordered = value.to_format(layout) if layout else value.to_plain()
             if on_reorder:
@@ -71,7 +70,7 @@ def invoke(
             value = reordered
         if layout and value.format == layout:
             formatted.append(value)
-        if as_tensor.get(operand.name):
+        if operand.name in as_tensor:
             return value
         if not value.initialized:
             raise PtenError(
@@ -97,9 +96,17 @@ def invoke(
     return results
 
 
+def _whole_operands(kernel: Kernel, definition: OpDef) -> Collection[str]:
+    """The operands that the kernel takes as tensors, not arrays."""
+    if True not in kernel.takes_tensor:
+        return ()
+    pairs = zip(definition.operands, kernel.takes_tensor, strict=False)
+    return [operand.name for operand, is_whole in pairs if is_whole]
+
+
 def as_value(thing: Any, backend: Backend) -> Any:
     """`thing` with its arrays wrapped as tensors."""
-    if isinstance(thing, np.ndarray | np.generic | backend.xp.ndarray):
+    if isinstance(thing, (np.ndarray, np.generic, backend.xp.ndarray)):
         return DenseTensor.wrap(thing)
     if isinstance(thing, list):
         return [as_value(item, backend) for item in thing]
@@ -126,15 +133,16 @@ def _needs_reorder(value: DenseTensor, layout: str | None, formatted: list[Dense
 def _inheriting(
     result: DenseTensor, definition: OpDef, groups: Groups, formatted: list[DenseTensor]
 ) -> DenseTensor:
-    """A first result, with the format and the LoD that it takes over from the operands."""
+    """A first result, with the format, the layout and the LoD that it takes over from the operands."""
     if formatted and not formatted[0].is_plain and result.shape == formatted[0].physical().shape:
         return formatted[0].with_physical(result.physical())
-    if result.lod or not result.is_plain or _KEEPS_ROWS.isdisjoint(definition.trait_names):
+    if _KEEPS_ROWS.isdisjoint(definition.trait_names) or result.lod or not result.is_plain:
         return result
-    for operand in tensors_in(groups):
-        if operand.lod and operand.shape[:1] == result.shape[:1]:
-            return DenseTensor.wrap(result.array, operand.lod)
-    return result
+    operands = tensors_in(groups)
+    lod = next((x.lod for x in operands if x.lod and x.shape[:1] == result.shape[:1]), ())
+    layout = next((x.layout for x in operands if x.shape == result.shape), result.layout)
+    unchanged = not lod and layout is result.layout
+    return result if unchanged else DenseTensor.wrap(result.array, lod, layout)
 
 
 def _failure(

@@ -32,7 +32,9 @@ class TensorSpec(NamedTuple):
     backend: str | None = None
 
     def admits(self, tensor: TensorBase | DenseTensorMeta) -> bool:
-        return self.agrees(TensorSpec(tensor.dtype, tensor.shape))
+        dtype = tensor.dtype
+        dtype_fits = self.dtype is None or dtype is None or self.dtype == dtype
+        return dtype_fits and shapes_agree(self.dims, tensor.shape)
 
     def agrees(self, other: "TensorSpec") -> bool:
         dtype_fits = self.dtype is None or other.dtype is None or self.dtype == other.dtype

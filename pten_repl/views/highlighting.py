@@ -54,7 +54,7 @@ def ir_text(thing: object, limit: int = 100) -> Text:
 
 @dataclass
 class Listing:
-    """Lines of code, which never wrap in a notebook."""
+    """Code. In a notebook, several lines scroll sideways and a lone one wraps."""
 
     source: str
     colored: bool = True

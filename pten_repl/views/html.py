@@ -83,7 +83,8 @@ def _(text: Text) -> str:
 def _(listing: Listing) -> str:
     pieces = ((escape(piece), color) for piece, color in listing.pieces())
     body = "".join(f'<span style="color:{c}">{piece}</span>' if c else piece for piece, c in pieces)
-    style = f"{_MONO};margin:2px 0;white-space:pre;overflow:auto;background:none;color:inherit"
+    space = "pre" if "\n" in listing.source else "pre-wrap"
+    style = f"{_MONO};margin:2px 0;white-space:{space};overflow:auto;background:none;color:inherit"
     return f'<pre style="{style}">{body}</pre>'
 
 
@@ -129,7 +130,7 @@ def _(picture: Picture) -> str:
     style = f"display:block;margin:4px 0;max-width:{'none' if picture.scrolls else '100%'}"
     image = f'<img src="{source}" alt="{escape(picture.alt)}"{width} style="{style}">'
     return (
-        f'<div style="overflow:auto;max-height:900px">{image}</div>' if picture.scrolls else image
+        f'<div style="overflow:auto;max-height:1800px">{image}</div>' if picture.scrolls else image
     )
 
 

@@ -149,3 +149,10 @@ def test_endless_recursion_is_an_error():
     program = pten.parse("func.func @main() { func.call @main() : () -> ()\n return }")
     with pytest.raises(pten.PtenError, match="more than 256 calls"):
         pten.run(program)
+
+
+def test_a_result_keeps_the_layout_and_the_lod_of_its_operand():
+    x = pten.tensor(np.ones((3, 2, 2, 1), "float32"), lod=[[0, 1, 3]], layout="NHWC")
+    pten.kernel("t.f")(lambda xp, x: x + 1)
+    for out in (x + 1, pten.run(chain("f", type_="tensor<*xf32>"), [x])[0]):
+        assert (out.layout, out.lod) == ("NHWC", ((0, 1, 3),))

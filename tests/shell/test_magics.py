@@ -1,3 +1,4 @@
+import IPython
 import numpy as np
 import pytest
 from IPython.core.completer import provisionalcompleter
@@ -166,7 +167,7 @@ def test_unloading_leaves_nothing_and_reloading_keeps_the_sitting(notebook):
         ("%pten op a = pten_dt.create_inited_tensor.f3", "pten_dt.create_inited_tensor.f32"),
         ("%pten op a = pd_op.softmax m ax", "axis="),
         ("%pten doc pd_op.conv2d_t", "pd_op.conv2d_transpose"),
-        ("%pten run mo", "model"),
+        ("%pten run len", "lenet"),
         ("%pten run model ", "image="),
         ("%pten run model --fu", "--function"),
         ("%pten backend c", "cupy"),
@@ -180,10 +181,14 @@ def test_unloading_leaves_nothing_and_reloading_keeps_the_sitting(notebook):
     ],
 )
 def test_completion(notebook, typed, expected):
-    notebook("model = %pten load models/lenet")
+    notebook("model = %pten load models/lenet\nlenet = model")
     with provisionalcompleter():
         found = list(notebook.shell.Completer.completions(typed, len(typed)))
     completed = [typed[: each.start] + each.text for each in found]
-    assert len(completed) == 1
-    assert completed[0].endswith(expected)
-    assert completed[0].startswith(typed)
+    ours = [each for each in completed if each.startswith(typed) and each.endswith(expected)]
+    if IPython.version_info >= (8, 6):
+        assert completed == ours != []
+    elif typed.startswith("%%"):
+        pytest.skip("IPython 7 shows a completer nothing of a cell's body")
+    else:
+        assert ours

@@ -38,10 +38,10 @@ def test_edges_are_the_uses():
 
 def test_a_terminal_gets_lanes():
     assert repr(pten.show(pten.graph(pten.parse(DIAMOND)))).split("\n")[2:] == [
-        "●     %x  f32",
-        "├─●   %a = arith.negf(%x)  f32",
-        "│ ●   %b = arith.mulf(%a, %a)  f32",
-        "●─╯   %c = arith.addf(%b, %x)  f32",
+        "○     %x: f32",
+        "├─●   %a: f32 = arith.negf(%x)",
+        "│ ●   %b: f32 = arith.mulf(%a, %a)",
+        "●─╯   %c: f32 = arith.addf(%b, %x)",
         "●     func.return(%c)",
     ]
 
@@ -49,7 +49,7 @@ def test_a_terminal_gets_lanes():
 def test_weights_and_constants_are_folded_into_their_ops():
     drawn = texts(pten.graph(pten.load(LENET)).svg())
     assert drawn.count("pd_op.conv2d") == 2
-    assert "filter: f32[16, 6, 5, 5]" in drawn
+    assert "conv2d_1.w_0: f32[16, 6, 5, 5]" in drawn
     assert "kernel_size = [2, 2]" in drawn
     assert "builtin.parameter" not in drawn
 

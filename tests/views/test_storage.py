@@ -43,7 +43,7 @@ def test_one_type_leads_to_its_dialect_and_lists_its_users(context):
     detail = pten.storage("tensor<2xf32>")
     assert detail.storage is detail.handle.storage
     assert (detail.abstract.cls, detail.dialect) == (TensorType, context.dialect("builtin"))
-    assert [user.role for user in detail.users] == ["type of %x", "type of %a", "parameter"]
+    assert [user.role for user in detail.users] == ["type of %x", "type of %a", "its inputs"]
     assert detail.users[0].program is program
     bundle = detail._repr_mimebundle_()
     assert "shape = (2), element_type = f32" in bundle["text/plain"]

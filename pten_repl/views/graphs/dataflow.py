@@ -121,7 +121,7 @@ class Dataflow:
                 node.operands.append(short := _folded_text(value.op))
                 is_weight = value.op.definition.has_trait(traits.Weight)
                 node.details.append(
-                    f"{name}: {short_type(value.type)}" if is_weight else f"{name} = {short}"
+                    f"{short}: {short_type(value.type)}" if is_weight else f"{name} = {short}"
                 )
             else:
                 node.operands.append(self._name(value))
@@ -129,7 +129,8 @@ class Dataflow:
             # Whoever reads a buffer next reads what this op wrote.
             if any(name in kernel.writes for kernel in op.definition.rules(Kernel)):
                 self._latest[value] = node
-        node.details += _attribute_lines(op)
+        if not op.definition.has_trait(traits.ProgramInput):  # Its value says it all.
+            node.details += _attribute_lines(op)
         if len(node.details) > _MAX_DETAILS:
             node.details[_MAX_DETAILS - 1 :] = [f"… {len(node.details) - _MAX_DETAILS + 1} more"]
         return node

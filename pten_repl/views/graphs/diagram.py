@@ -2,6 +2,7 @@
 
 import functools
 import html
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,8 +10,9 @@ from pten_repl.ir.diagnostics import printable, shortened
 from pten_repl.views import theme
 from pten_repl.views.graphs.layout import lay_out
 
-_INK, _FAINT_INK = "#1f2328", "#57606a"
+_INK, _FAINT_INK, _TYPE_INK = "#1f2328", "#57606a", "#05606b"
 _LINE_LENGTH = 64
+_SIZE = re.compile(r'"(\d+)pt"')
 
 
 class Shade(NamedTuple):
@@ -55,13 +57,19 @@ def label(line: str) -> str:
 
 
 def add_box(
-    graph: Any, node_id: str, title: str, lines: Sequence[str], shade: Shade, **attributes: str
+    graph: Any,
+    node_id: str,
+    title: str,
+    lines: Sequence[str],
+    shade: Shade,
+    types: Sequence[str] = (),
 ) -> None:
     rows = [f'<font color="{_INK}" point-size="11"><b>{label(title)}</b></font>']
     rows += [f'<font color="{_FAINT_INK}">{label(line)}</font>' for line in lines]
+    rows += [f'<font color="{_TYPE_INK}">{label(line)}</font>' for line in types]
     cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
     content = f'<<table border="0" cellspacing="0" cellpadding="1">{cells}</table>>'
-    graph.node(node_id, content, id=node_id, fillcolor=shade.fill, color=shade.border, **attributes)
+    graph.node(node_id, content, id=node_id, fillcolor=shade.fill, color=shade.border)
 
 
 class Drawn:
@@ -79,4 +87,7 @@ class Drawn:
     @functools.cached_property
     def _svg(self) -> str:
         drawn = lay_out(self.dot(), "svg").decode()
-        return drawn[drawn.index("<svg") :]
+        # A point is a third more than a pixel, which would dwarf the text around the picture.
+        return _SIZE.sub(
+            lambda size: f'"{int(size[1]) * 1.15:.0f}"', drawn[drawn.index("<svg") :], 2
+        )

@@ -68,8 +68,8 @@ def _add_scope(graph: Any, scope: Scope, name: str) -> None:
     for index, item in enumerate(scope.items):
         if isinstance(item, Node):
             results = [f"{n}: {t}" for n, t in zip(item.names, item.types, strict=False)]
-            lines = item.details + (results or item.types)[:4]
-            diagram.add_box(graph, item.id, item.title, lines, _SHADES[item.role])
+            shade, types = _SHADES[item.role], (results or item.types)[:4]
+            diagram.add_box(graph, item.id, item.title, item.details, shade, types)
             continue
         with graph.subgraph(name=f"{name}_{index}") as cluster:
             title = f"<{diagram.label(item.title)}>"

@@ -1,4 +1,7 @@
-"""A dataflow graph in a terminal: an op a row, and each live value a lane down the left."""
+"""A dataflow graph in a terminal: an op a row, and each live value a lane down the left.
+
+A hollow dot takes nothing from the rows above it.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,7 +28,7 @@ def lanes(flow: Dataflow) -> Text:
         line = faint(shortened(gutter, 2 * _MAX_LANES).ljust(width + 1) + "  " * depth)
         line = Text.assemble(line, _caption(item))
         if isinstance(item, Node):
-            line.highlight_words(["●"], _DOT_COLORS.get(item.role, theme.GREY))
+            line.highlight_words(["●", "○"], _DOT_COLORS.get(item.role, theme.GREY))
         lines.append(line)
     return Text("\n", no_wrap=True, overflow="ellipsis").join(lines)
 
@@ -44,7 +47,7 @@ def _gutter(item: Node | Scope, live: list[Node | None], pending: Counter[Node])
     sources = set(item.sources)
     pending.subtract(sources)
     joining = [index for index, lane in enumerate(live) if lane in sources]
-    ending = [index for index in joining if not pending[live[index]]]  # type: ignore[index]
+    ending = [i for i, lane in enumerate(live) if lane and lane in sources and not pending[lane]]
     free = (index for index, lane in enumerate([*live, None]) if lane is None)
     own = ending[0] if ending else next(free)
     live += [None] * (own + 1 - len(live))
@@ -53,7 +56,7 @@ def _gutter(item: Node | Scope, live: list[Node | None], pending: Counter[Node])
     for index, lane in enumerate(live):
         side = 0 if index == left else 1 if index == right else 2
         if index == own:
-            cell = "●"
+            cell = "●" if joining else "○"
         elif index in joining:
             cell = ("╰╯┴" if index in ending else "├┤┼")[side]
         else:  # A lane that is only crossed stays unbroken.
@@ -70,9 +73,14 @@ def _gutter(item: Node | Scope, live: list[Node | None], pending: Counter[Node])
 def _caption(item: Node | Scope) -> Text:
     if isinstance(item, Scope):
         return text(item.title, "bold")
-    types = text(f"  {', '.join(item.types)}" if item.types else "", theme.TYPE)
     if item.op is None:
-        return Text.assemble(text(item.title, theme.VALUE), types)
-    names = text(", ".join(item.names), theme.VALUE) + (" = " if item.names else "")
-    operands = shortened(", ".join(item.operands or item.details), 60).replace("\n", " ")
-    return Text.assemble(names, text(item.title, theme.OP), text(f"({operands})"), types)
+        return Text.assemble(
+            text(item.title, theme.VALUE), ": ", text("".join(item.types), theme.TYPE)
+        )
+    results = Text(", ").join(
+        Text.assemble(text(name, theme.VALUE), ": ", text(type_, theme.TYPE))
+        for name, type_ in zip(item.names, item.types, strict=True)
+    )
+    operands = shortened(", ".join(item.operands or item.details), 80).replace("\n", " ")
+    call = Text.assemble(text(item.title, theme.OP), text(f"({operands})"))
+    return Text.assemble(results, " = ", call) if item.names else call

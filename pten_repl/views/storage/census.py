@@ -14,7 +14,7 @@ from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.program import Program
 from pten_repl.ir.services import Displayable
 from pten_repl.ir.storage import StorageBase
-from pten_repl.ir.uniqued import Uniqued
+from pten_repl.ir.uniqued import Uniqued, handles_in
 from pten_repl.text.parsing import parse_attribute
 from pten_repl.text.printing import value_names
 
@@ -221,8 +221,10 @@ def _detail(handle: Uniqued) -> StorageDetail:
     ]
     counted = {user.holder.attributes for user in users if isinstance(user.holder, Operation)}
     for outer in _all_live(context):
-        if outer not in counted and (times := sum(part is handle for part in outer.parts())):
-            users += [User(outer, "parameter")] * times
+        if outer not in counted:
+            for parameter, value in zip(outer.parameters, outer.params, strict=True):
+                times = sum(part is handle for part in handles_in([value]))
+                users += [User(outer, f"its {parameter.name}")] * times
     stored = handle.storage
     abstract = stored.abstract
     instance = _instance(handle, len(users))

@@ -1,5 +1,7 @@
 """Pictures of many users pointing at one storage."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +12,7 @@ from pten_repl.views.graphs import diagram
 from pten_repl.views.storage.census import SharingReport, StorageDetail, User
 
 _MAX_USERS = 6
-_MAX_INSTANCES = 8
+_MAX_EACH = 4
 
 
 def spelling(handle: Uniqued, limit: int = 60) -> str:
@@ -19,7 +21,7 @@ def spelling(handle: Uniqued, limit: int = 60) -> str:
 
 def user_title(user: User) -> str:
     if isinstance(user.holder, Uniqued):
-        return spelling(user.holder, 40)
+        return user.holder.full_name()
     return user.op.name if user.op else ""
 
 
@@ -79,25 +81,27 @@ class Chain(diagram.Drawn):
 
 
 class Fan(diagram.Drawn):
-    """Ops on the left, and the most shared of the instances that they hold on the right."""
+    """Each kind of op on the left, and the most shared types and attributes on the right."""
 
     def __init__(self, report: SharingReport) -> None:
         self.report = report
 
     def dot(self) -> str:
-        graph = diagram.new_graph(rankdir="LR", nodesep="0.1", ranksep="0.9")
-        drawn: dict[object, str] = {}
-        for index, instance in enumerate(self.report.instances[:_MAX_INSTANCES]):
+        graph = diagram.new_graph(rankdir="LR", nodesep="0.1", ranksep="1.2")
+        types = [each for each in self.report.instances if isinstance(each.handle, Type)]
+        attributes = [each for each in self.report.instances if not isinstance(each.handle, Type)]
+        kinds: dict[str, str] = {}
+        for index, instance in enumerate(types[:_MAX_EACH] + attributes[:_MAX_EACH]):
             target, handle = f"s{index}", instance.handle
             uses = counted(instance.uses, "use")
             diagram.add_box(graph, target, spelling(handle, 40), [uses], _shade(handle))
-            ops = list(dict.fromkeys(user.op for user in self.report.users[handle] if user.op))
-            for op in ops[:_MAX_USERS]:
-                if op not in drawn:
-                    drawn[op] = f"n{len(drawn)}"
-                    diagram.add_box(graph, drawn[op], op.name, [], diagram.BLUE)
-                graph.edge(drawn[op], target)
-            if (rest := len(ops) - _MAX_USERS) > 0:
-                diagram.add_box(graph, f"r{index}", f"… {rest:,} more", [], diagram.GREY)
-                graph.edge(f"r{index}", target)
+            counts = Counter(user_title(user) for user in self.report.users[handle])
+            drawn = counts.most_common(_MAX_USERS)
+            if rest := instance.uses - sum(count for _, count in drawn):
+                drawn.append(("other ops", rest))
+            for name, count in drawn:
+                if name not in kinds:
+                    kinds[name] = f"n{len(kinds)}"
+                    diagram.add_box(graph, kinds[name], name, [], diagram.BLUE)
+                graph.edge(kinds[name], target, penwidth=f"{1 + math.log2(count) / 2:.1f}")
         return str(graph.source)

@@ -74,12 +74,10 @@ def _definitions_table(rows: Sequence[StorageRow]) -> RenderableType:
 
 def _dialect_section(name: str, rows: list[StorageRow]) -> RenderableType:
     # The builtin dialect has dozens of definitions, and most sittings touch a few.
-    used = [row for row in rows if row.requests or len(rows) <= 8]
+    used = [row for row in rows if row.requests or row.live or len(rows) <= 8]
     idle = [row for row in rows if row not in used]
-    listed = ", ".join(
-        f"{row.name} ({row.type_id}{'' if row.parametric else ', singleton'})" for row in idle
-    )
-    title = faint(f"{counted(len(idle), 'more definition')}, never requested")
+    listed = ", ".join(f"{row.name} ({row.type_id})" for row in idle)
+    title = faint(f"{counted(len(idle), 'more parametric definition')}, never requested")
     return section(
         f"dialect {name}",
         _definitions_table(used) if used else None,
@@ -114,13 +112,10 @@ def _picture(drawn: Drawn, alt: str, terminal: RenderableType | None = None) -> 
 
 def _users_table(users: Sequence[User]) -> RenderableType:
     def cells(user: User) -> tuple[object, ...]:
-        place = (user.op.location.brief() if user.op else None) or ""
-        return (
-            ir_text(user_title(user)),
-            user.role,
-            user.program.name if user.program else "",
-            faint(place),
-        )
+        if isinstance(user.holder, Uniqued):
+            return user_title(user), user.role, ir_text(spelling(user.holder, 44)), ""
+        place = faint((user.op and user.op.location.brief()) or "")
+        return ir_text(user_title(user)), user.role, user.program and user.program.name, place
 
     shown, rest = first_of(users, 12)
     return stack(table(("user", "as", "in", "from"), map(cells, shown)), rest)
