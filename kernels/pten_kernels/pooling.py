@@ -28,6 +28,16 @@ def adaptive_spans(dims: Dims, counts: Dims) -> list[Spans]:
     ]
 
 
+def fractional_spans(dim: int, count: int, size: int, u: float) -> Spans:
+    """Windows that start a pseudo-random step apart. With `size` 0, each reaches to the next."""
+    step, shift = np.float32((dim - size) / max(1, count - bool(size))), np.float32(u)
+    if not size:
+        base = dim // count
+        shift *= min((base + 2) / step - 1, (dim + 1 - base) / step - (count - 1))
+    starts = [int((at + shift) * step) - int(shift * step) for at in range(count + 1)]
+    return [(start, start + size if size else end) for start, end in itertools.pairwise(starts)]
+
+
 @in_float32
 def max_pool(xp: ArrayModule, x: Array, spans: list[Spans]) -> Array:
     return _pooled(xp, x, spans, xp.maximum, xp.max, lowest(x.dtype))

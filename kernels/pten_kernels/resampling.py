@@ -34,19 +34,34 @@ def resize_taps(
     below = np.floor(source)
     t = source - below
     if method == "bicubic":
-        weights = {-1: _outer(t + 1), 0: _inner(t), 1: _inner(1 - t), 2: _outer(2 - t)}
+        weights = {k: _cubic(np.abs(t - k), -0.75) for k in range(-1, 3)}
     else:
         weights = {0: 1 - t, 1: t}
     return [(np.clip(below.astype(np.intp) + k, 0, size - 1), w) for k, w in weights.items()]
 
 
-# The two pieces of Keys's cubic kernel, with a = -0.75.
-def _inner(t: Array) -> Array:
-    return (1.25 * t - 2.25) * t * t + 1
+def smoothing_taps(
+    method: str, size: int, count: int, scale: float, corners: bool, centres: bool, real: type
+) -> Taps:
+    """`resize_taps` with a filter that widens as the image shrinks, so that nothing aliases."""
+    ratio = (size - 1) / max(1, count - 1) if corners else 1 / scale if scale else size / count
+    width = max(ratio, 1)
+    reach = width * (2 if method == "bicubic" else 1)
+    middles = ratio * (np.arange(count) + 0.5)
+    indices = (
+        np.floor(middles - reach + 0.5).astype(np.intp) + np.arange(int(2 * reach) + 2)[:, None]
+    )
+    distances = np.abs(indices + 0.5 - middles) / width
+    weights = _cubic(distances, -0.5) if method == "bicubic" else np.maximum(0, 1 - distances)
+    weights *= (indices >= 0) & (indices < size)
+    weights = (weights / weights.sum(0)).astype(real)
+    return list(zip(indices.clip(0, size - 1), weights, strict=True))
 
 
-def _outer(t: Array) -> Array:
-    return ((-0.75 * t + 3.75) * t - 6) * t + 3
+def _cubic(t: Array, a: float) -> Array:
+    """Keys's kernel, at distance `t`."""
+    inner, outer = ((a + 2) * t - (a + 3)) * t * t + 1, a * (((t - 5) * t + 8) * t - 4)
+    return np.where(t <= 1, inner, np.where(t < 2, outer, 0))
 
 
 @in_float32

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from pten_kernels.arrays import Array, ArrayModule, checked_indices, converted
+from pten_kernels.arrays import Array, ArrayModule, converted
 
 from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.attributes import (
@@ -17,8 +17,8 @@ from pten_repl.dialects.pd_op.attributes import (
     Place,
     Shape,
 )
-from pten_repl.dialects.pd_op.operands import IntArray, Scalar, Tensors
-from pten_repl.dialects.pd_op.samples import case, given, ints
+from pten_repl.dialects.pd_op.operands import IntArray, Scalar
+from pten_repl.dialects.pd_op.samples import case, given
 from pten_repl.dialects.pd_op.shapes import (
     Meta,
     as_shape,
@@ -27,7 +27,6 @@ from pten_repl.dialects.pd_op.shapes import (
     product,
     replaced,
     require,
-    require_indices,
     unchanged,
 )
 from pten_repl.dialects.pd_op.spec import pd_op
@@ -199,101 +198,6 @@ def assign_value_(
 @assign_value_.kernel
 def _(xp: ArrayModule, *output: Array, shape: Dims, dtype: str, values: Any, place: str) -> Array:
     return xp.asarray(converted(np, np.array(values), dtype).reshape(shape))
-
-
-def _count(start: float, end: float, step: float) -> int:
-    require(step, "the step cannot be 0")
-    if all(isinstance(each, int) for each in (start, end, step)):
-        return len(range(int(start), int(end), int(step)))
-    return max(0, math.ceil((end - start) / step))
-
-
-@pd_op.op(Pure, samples=[case(1, 9, 3), case(5, 0, -2), case(0.5, 2.0, 0.4, dtype="float64")])
-def arange(
-    start: Scalar,
-    end: Scalar,
-    step: Scalar,
-    *,
-    dtype: DTypeName = "int64",
-    place: Place = "undefined",
-) -> Meta:
-    """The numbers from `start` up to but not including `end`, `step` apart."""
-    return Meta(dtype, [UNKNOWN if None in (start, end, step) else _count(start, end, step)])
-
-
-@arange.kernel
-def _(xp: ArrayModule, start: float, end: float, step: float, *, dtype: str, place: str) -> Array:
-    count = _count(start, end, step)
-    check_size(xp, [count], np.int64)
-    return (xp.arange(count) * step + start).astype(dtype, copy=False)
-
-
-@pd_op.op(Pure, samples=[case(0.0, 1.0, 5), case(7.0, 1.0, 1), case(0, 10, 4, dtype="int64")])
-def linspace(
-    start: Scalar,
-    stop: Scalar,
-    number: Scalar,
-    *,
-    dtype: DTypeName = "float32",
-    place: Place = "undefined",
-) -> Meta:
-    """`number` evenly spaced numbers from `start` to `stop`, both included."""
-    return Meta(dtype, as_shape((number,)))
-
-
-@linspace.kernel
-def _(xp: ArrayModule, start: float, stop: float, number: int, *, dtype: str, place: str) -> Array:
-    check_size(xp, [number], np.float64)
-    if is_integer(as_dtype(dtype)):
-        start, stop = int(start), int(stop)
-    return xp.linspace(start, stop, number).astype(dtype)
-
-
-@pd_op.op(Pure, samples=[case(2, 3), case(3, -1, dtype="int64")])
-def eye(
-    num_rows: Scalar,
-    num_columns: Scalar,
-    *,
-    dtype: DTypeName = "float32",
-    place: Place = "undefined",
-) -> Meta:
-    """A matrix with ones on its diagonal. It is square if `num_columns` is -1."""
-    sizes = (num_rows, num_rows if num_columns == -1 else num_columns)
-    return Meta(dtype, as_shape(tuple(size and int(size) for size in sizes)))
-
-
-@eye.kernel
-def _(xp: ArrayModule, num_rows: int, num_columns: int, *, dtype: str, place: str) -> Array:
-    shape = int(num_rows), int(num_rows if num_columns == -1 else num_columns)
-    check_size(xp, shape, dtype)
-    return xp.eye(*shape, dtype=dtype)
-
-
-@pd_op.op(Pure, SharesLoD, samples=[case(ints(0, 4, 2, 3), 4), case(given(1, "int32"), 3)])
-def one_hot(x: Tensor, num_classes: Scalar) -> Meta:
-    """For each index in `x`, a float32 row that is 1 at that index and 0 elsewhere."""
-    require_indices(x)
-    return Meta("float32", (*x.shape, *as_shape((num_classes,))))
-
-
-@one_hot.kernel
-def _(xp: ArrayModule, x: Array, num_classes: int) -> Array:
-    check_size(xp, (*x.shape, num_classes), np.float32)
-    x = checked_indices(xp, x, num_classes, negative=False, what="class")
-    return (x[..., None] == xp.arange(num_classes)).astype(np.float32)
-
-
-@pd_op.op(Pure, samples=[case([(2,), (3,)]), case([(2,), (), (3,)])])
-def meshgrid(inputs: Tensors) -> Tensors:
-    """For each vector, the grid over all the vectors that repeats it along the other axes."""
-    require(all(each.ndim <= 1 for each in inputs), "it takes vectors")
-    return [like(each, [vector.numel for vector in inputs]) for each in inputs]
-
-
-@meshgrid.kernel
-def _(xp: ArrayModule, inputs: list[Array]) -> list[Array]:
-    check_size(xp, [len(inputs), *(each.size for each in inputs)], inputs[0].dtype)
-    return list(xp.meshgrid(*(each.ravel() for each in inputs), indexing="ij"))
 
 
 @pd_op.op(Pure, samples=[case((2, 3, 4)), case(())])

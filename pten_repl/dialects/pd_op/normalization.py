@@ -102,8 +102,9 @@ def _(
 ) -> tuple[Array, ...]:
     axis = x.ndim - 1 if channels_last(data_format) else 1
     if use_global_stats or (is_test and not trainable_statistics):
-        factor = (1 if scale is None else scale) / xp.sqrt(variance + epsilon)
-        shift = (0 if bias is None else bias) - mean * factor
+        # In Paddle's order, since deep networks magnify a difference in rounding here.
+        inverse, gain = 1 / xp.sqrt(variance + epsilon), 1 if scale is None else scale
+        factor, shift = inverse * gain, (0 if bias is None else bias) - mean * inverse * gain
         out = rescale(x * spread(factor, axis, x.ndim), None, shift, axis)
         return out, mean, variance, None, None, None
     out, own_mean, own_variance = standardized(xp, x, replaced(range(x.ndim), axis), epsilon)
@@ -339,3 +340,13 @@ def spectral_norm(
         u = matrix @ v
         u = u / (xp.linalg.norm(u) + eps)
     return weight / (u @ matrix @ v)
+
+
+@pd_op.shaped(
+    same_floats, Pure, inplace=True, samples=[case((2, 3, 2), p=3.0, axis=1, max_norm=4.0)]
+)
+@in_float32
+def renorm(xp: ArrayModule, x: Array, *, p: float, axis: int, max_norm: float) -> Array:
+    """`x`, with each slice along `axis` scaled down until its `p`-norm is at most `max_norm`."""
+    norms = (xp.abs(x) ** p).sum(replaced(range(x.ndim), axis), keepdims=True) ** (1 / p)
+    return x * xp.where(norms > max_norm, max_norm / norms, 1)

@@ -1,18 +1,17 @@
 """Pools: the maximum, the mean or a norm of each window of an image or a volume."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, Literal
 
 from pten_kernels import pooling
-from pten_kernels.arrays import Array, ArrayModule, checked_indices, in_float32
+from pten_kernels.arrays import Array, ArrayModule, in_float32
 
 from pten_repl.define.annotations import Tensor
-from pten_repl.dialects.pd_op.attributes import Ints, Layout, Longs, PaddingAlgorithm, Shape
+from pten_repl.dialects.pd_op.attributes import Layout, Longs, PaddingAlgorithm, Shape
 from pten_repl.dialects.pd_op.images import image_dims, image_meta, on_channels_first, window_of
 from pten_repl.dialects.pd_op.operands import Foreseen, IntArray
-from pten_repl.dialects.pd_op.samples import case, given
-from pten_repl.dialects.pd_op.shapes import Meta, as_shape, check_size, require, same_dims
+from pten_repl.dialects.pd_op.samples import case
+from pten_repl.dialects.pd_op.shapes import Meta, as_shape, require
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
 from pten_repl.tensors.meta import UNKNOWN, Dims
@@ -21,7 +20,7 @@ _IMAGE, _VOLUME = (1, 2, 7, 6), (1, 2, 4, 5, 4)
 _STRIDED: dict[str, Any] = {"strides": [2, 2], "paddings": [1, 1]}
 
 
-def _pooled(
+def pooled_meta(
     rank: int,
     x: Tensor,
     data_format: str,
@@ -43,7 +42,7 @@ def _pooled(
     return image_meta(x, data_format, batch, channels, counts)
 
 
-def _spans(
+def spans_of(
     dims: Dims,
     kernel_size: Dims,
     *,
@@ -62,7 +61,7 @@ def _spans(
 def _pool(
     xp: ArrayModule, x: Array, kernel_size: Dims, *, pooling_type: str, exclusive: bool, **how: Any
 ) -> Array:
-    spans = _spans(x.shape[2:], kernel_size, **how)
+    spans = spans_of(x.shape[2:], kernel_size, **how)
     if pooling_type == "max":
         return pooling.max_pool(xp, x, spans)
     margins = tuple(0 if exclusive else -windows[0][0] for windows in spans)
@@ -106,7 +105,7 @@ def pool2d(
     spread evenly; with `global_pooling` there is one window. Padding is as in `conv2d`.
     """
     modes = global_pooling, adaptive, ceil_mode
-    return _pooled(2, x, data_format, kernel_size, modes, strides, paddings, padding_algorithm)
+    return pooled_meta(2, x, data_format, kernel_size, modes, strides, paddings, padding_algorithm)
 
 
 pool2d.kernel(_pool)
@@ -138,7 +137,7 @@ def pool3d(
 ) -> Meta:
     """`pool2d` over volumes."""
     modes, sizes = (global_pooling, adaptive, ceil_mode), tuple(kernel_size)
-    return _pooled(3, x, data_format, sizes, modes, strides, paddings, padding_algorithm)
+    return pooled_meta(3, x, data_format, sizes, modes, strides, paddings, padding_algorithm)
 
 
 pool3d.kernel(_pool)
@@ -169,7 +168,7 @@ def lp_pool2d(
     """The `norm_type`-th root of the sum of that power over each window of `pool2d`."""
     require(norm_type, "norm_type cannot be 0")
     modes, sizes = (global_pooling, adaptive, ceil_mode), tuple(kernel_size)
-    return _pooled(2, x, data_format, sizes, modes, strides, paddings, padding_algorithm)
+    return pooled_meta(2, x, data_format, sizes, modes, strides, paddings, padding_algorithm)
 
 
 @lp_pool2d.kernel
@@ -178,123 +177,7 @@ def lp_pool2d(
 def _(
     xp: ArrayModule, x: Array, *, norm_type: float, exclusive: bool, pooling_type: str, **how: Any
 ) -> Array:
-    spans = _spans(x.shape[2:], **how)
+    spans = spans_of(x.shape[2:], **how)
     if math.isinf(norm_type):
         return pooling.max_pool(xp, x, spans)
     return pooling.sum_pool(xp, x**norm_type, spans) ** (1 / norm_type)
-
-
-@pd_op.op(
-    Pure,
-    results=["out", "mask"],
-    samples=[
-        case(_IMAGE, kernel_size=[3, 3], ceil_mode=True, **_STRIDED),
-        case(_IMAGE, kernel_size=[3, 4], adaptive=True),
-    ],
-)
-def max_pool2d_with_index(
-    x: Tensor,
-    *,
-    kernel_size: Ints,
-    strides: Ints = (1, 1),
-    paddings: Ints = (0, 0),
-    global_pooling: bool = False,
-    adaptive: bool = False,
-    ceil_mode: bool = False,
-) -> tuple[Meta, Meta]:
-    """A max `pool2d`, and the flat position in its channel that each maximum came from."""
-    modes = global_pooling, adaptive, ceil_mode
-    out = _pooled(len(kernel_size), x, "NCHW", tuple(kernel_size), modes, strides, paddings)
-    return out, out.with_dtype("int32")
-
-
-@max_pool2d_with_index.kernel
-def _(xp: ArrayModule, x: Array, *, adaptive: bool, **how: Any) -> tuple[Array, Array]:
-    rank = x.ndim - 2
-    if adaptive:  # Paddle writes two strides and paddings even for a volume.
-        how |= {"strides": (1,) * rank, "paddings": (0,) * rank}
-    out, mask = pooling.max_pool_with_index(xp, x, _spans(x.shape[2:], adaptive=adaptive, **how))
-    return out, mask
-
-
-pd_op.alias(
-    "max_pool3d_with_index",
-    max_pool2d_with_index,
-    "`max_pool2d_with_index` over volumes.",
-    samples=[case(_VOLUME, kernel_size=[2, 2, 2], strides=[2, 1, 2], paddings=[0, 1, 0])],
-)
-
-
-def _unpooled_dims(dims: Dims, asked: Foreseen, *geometry: Sequence[int]) -> Dims:
-    if asked and all(size is None or size > 0 for size in asked):
-        return as_shape(asked[-len(dims) :])
-    return tuple(
-        UNKNOWN if dim == UNKNOWN else (dim - 1) * stride - 2 * pad + size
-        for dim, size, stride, pad in zip(dims, *geometry, strict=True)
-    )
-
-
-def _unpooled(x: Tensor, indices: Tensor, layout: str, asked: Foreseen, *geometry: Ints) -> Meta:
-    require(not layout.endswith("C"), "its channels must come first")
-    same_dims(x.shape, indices.shape)
-    batch, channels, dims = image_dims(x, layout, len(geometry[0]))
-    return image_meta(x, layout, batch, channels, _unpooled_dims(dims, asked, *geometry))
-
-
-def _unpool(xp: ArrayModule, x: Array, indices: Array, dims: Dims) -> Array:
-    check_size(xp, x.shape[:2] + dims, x.dtype)
-    planes, count = math.prod(x.shape[:2]), math.prod(x.shape[2:])
-    out = xp.zeros((planes, math.prod(dims)), x.dtype)
-    at = checked_indices(xp, indices, out.shape[1], negative=False).reshape(planes, count)
-    out[xp.arange(planes)[:, None], at] = x.reshape(planes, count)
-    return out.reshape(x.shape[:2] + dims)
-
-
-@pd_op.op(
-    Pure,
-    samples=[case((1, 1, 2, 2), given([[[[0, 3], [9, 14]]]], "int32"), [4, 4], ksize=[2, 2])],
-)
-def unpool(
-    x: Tensor,
-    indices: Tensor,
-    output_size: IntArray = (),
-    *,
-    ksize: Ints,
-    strides: Ints = (2, 2),
-    padding: Ints = (0, 0),
-    data_format: Layout = "NCHW",
-) -> Meta:
-    """Undo `max_pool2d_with_index`: each element goes back to its position, among zeros."""
-    return _unpooled(x, indices, data_format, output_size, ksize, strides, padding)
-
-
-@unpool.kernel
-def _(xp: ArrayModule, x: Array, indices: Array, output_size: Dims, **attrs: Any) -> Array:
-    geometry = attrs["ksize"], attrs["strides"], attrs["padding"]
-    return _unpool(xp, x, indices, _unpooled_dims(x.shape[2:], output_size, *geometry))
-
-
-@pd_op.op(
-    Pure,
-    samples=[
-        case((1, 1, 1, 1, 2), given([[[[[1, 14]]]]], "int32"), ksize=[2] * 3, output_size=[2, 2, 4])
-    ],
-)
-def unpool3d(
-    x: Tensor,
-    indices: Tensor,
-    *,
-    ksize: Ints,
-    strides: Ints = (2, 2, 2),
-    paddings: Ints = (0, 0, 0),
-    output_size: Ints = (),
-    data_format: Layout = "NCDHW",
-) -> Meta:
-    """`unpool` over volumes."""
-    return _unpooled(x, indices, data_format, tuple(output_size), ksize, strides, paddings)
-
-
-@unpool3d.kernel
-def _(xp: ArrayModule, x: Array, indices: Array, *, output_size: Dims, **attrs: Any) -> Array:
-    geometry = attrs["ksize"], attrs["strides"], attrs["paddings"]
-    return _unpool(xp, x, indices, _unpooled_dims(x.shape[2:], output_size, *geometry))

@@ -7,7 +7,8 @@ seed of 0 means a fresh one each time.
 from typing import Any, Literal
 
 import numpy as np
-from pten_kernels.arrays import Array, ArrayModule, in_float32, to_host
+from pten_kernels.arrays import Array, ArrayModule, in_float32, spread, to_host
+from pten_kernels.normalization import softmax
 
 from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.attributes import DTypeName, Place
@@ -190,3 +191,16 @@ def _(xp: ArrayModule, x: Array, num_samples: int, *, replacement: bool) -> Arra
     generator, rows = _generator(dims), to_host(x).astype(np.float64).reshape(-1, x.shape[-1])
     drawn = [generator.choice(len(row), num_samples, replacement, row / row.sum()) for row in rows]
     return xp.asarray(np.array(drawn, np.int64).reshape(dims))
+
+
+@pd_op.shaped(same_floats, Random)
+@in_float32
+def gumbel_softmax(
+    xp: ArrayModule, x: Array, *, temperature: float = 1.0, hard: bool = False, axis: int = -1
+) -> Array:
+    """The softmax of `x` plus Gumbel noise, over `temperature`; if `hard`, one-hot."""
+    noisy = x + xp.asarray(_generator(x.shape).gumbel(size=x.shape), x.dtype)
+    if hard:
+        winners = noisy.argmax(axis, keepdims=True)
+        return (winners == spread(xp.arange(x.shape[axis]), axis, x.ndim)).astype(x.dtype)
+    return softmax(xp, noisy / temperature, axis=axis)

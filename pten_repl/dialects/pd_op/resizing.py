@@ -1,14 +1,15 @@
 """Ops that read images between their pixels."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+import functools
+from collections.abc import Callable, Sequence
+from typing import Literal
 
 import numpy as np
-from pten_kernels.arrays import Array, ArrayModule, in_float32, to_host
-from pten_kernels.resampling import resize, resize_taps, sample
+from pten_kernels.arrays import Array, ArrayModule, in_float32
+from pten_kernels.resampling import Taps, resize, resize_taps, sample, smoothing_taps
 
 from pten_repl.define.annotations import Tensor
-from pten_repl.dialects.pd_op.attributes import Doubles, Layout, channels_last
+from pten_repl.dialects.pd_op.attributes import Doubles, channels_last
 from pten_repl.dialects.pd_op.images import image_dims, image_meta
 from pten_repl.dialects.pd_op.operands import FloatArray, Foreseen, IntArray
 from pten_repl.dialects.pd_op.samples import Sample, between, case, given
@@ -23,7 +24,6 @@ from pten_repl.dialects.pd_op.shapes import (
 )
 from pten_repl.dialects.pd_op.spec import PaddleOp, pd_op
 from pten_repl.ir.traits import Pure
-from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.meta import UNKNOWN, Dims
 
 
@@ -46,14 +46,18 @@ def _target(
     ), factors
 
 
-def _interpolation(method: str, rank: int, summary: str, samples: list[Sample]) -> PaddleOp:
+def _interpolation(
+    method: str, rank: int, summary: str, samples: list[Sample], *, smooths: bool = False
+) -> PaddleOp:
+    methods = ("bilinear", "bicubic") if smooths else (method,)
+
     def infer(
         x: Tensor,
         out_size: IntArray | None = None,
         size_tensor: IntArray | None = None,
         scale_tensor: FloatArray | None = None,
         *,
-        data_format: Layout = "NCHW",
+        data_format: Literal["NCHW", "NHWC"] = "NCHW",
         out_d: int = -1,
         out_h: int = -1,
         out_w: int = -1,
@@ -62,7 +66,7 @@ def _interpolation(method: str, rank: int, summary: str, samples: list[Sample]) 
         align_corners: bool = False,
         align_mode: int = 0,
     ) -> Meta:
-        require(interp_method == method, f"its interp_method is {method!r}, not {interp_method!r}")
+        require(interp_method in methods, f"its interp_method cannot be {interp_method!r}")
         batch, channels, dims = image_dims(
             x, data_format, *([2, 3] if method == "nearest" else [rank])
         )
@@ -76,12 +80,14 @@ def _interpolation(method: str, rank: int, summary: str, samples: list[Sample]) 
         `scale` and the `out_` attributes. `align_corners` lines up the centres of the end pixels.
         Without it, `align_mode` 0 lines up the edges of the images, and 1 their first pixels.
         """
-    op = pd_op.op(Pure, name=f"{method}_interp", samples=samples)(infer)
-    op.kernel(_interpolate)
+    name = "interp_antialias" if smooths else f"{method}_interp"
+    op = pd_op.op(Pure, name=name, samples=samples)(infer)
+    op.kernel(functools.partial(_interpolate, smoothing_taps if smooths else resize_taps))
     return op
 
 
 def _interpolate(
+    make_taps: Callable[..., Taps],
     xp: ArrayModule,
     x: Array,
     out_size: Dims | None,
@@ -106,7 +112,7 @@ def _interpolate(
     centres = align_mode == 0 or interp_method == "bicubic"
     real = np.float64 if x.dtype == np.float64 and interp_method != "nearest" else np.float32
     axes = zip(dims, sizes, factors, strict=True)
-    taps = [resize_taps(interp_method, *axis, align_corners, centres, real) for axis in axes]
+    taps = [make_taps(interp_method, *axis, align_corners, centres, real) for axis in axes]
     return resize(xp, x, taps, first)
 
 
@@ -122,8 +128,8 @@ _RESIZES = [
     case(_IMAGE, None, None, given([1.5], "float32")),
 ]
 _VOLUMES = [
-    case((1, 1, 2, 3, 2), scale=[1.5, 2.0, 2.0], data_format="NCDHW"),
-    case((1, 2, 3, 2, 2), out_d=3, out_h=2, out_w=4, align_corners=True, data_format="NDHWC"),
+    case((1, 1, 2, 3, 2), scale=[1.5, 2.0, 2.0]),
+    case((1, 2, 3, 2, 2), out_d=3, out_h=2, out_w=4, align_corners=True, data_format="NHWC"),
 ]
 _LINES = [case((1, 2, 5), out_w=8), case((1, 5, 2), scale=[0.7], align_mode=1, data_format="NHWC")]
 
@@ -134,6 +140,17 @@ linear_interp = _interpolation("linear", 1, "Resize lines, mixing 2 neighbours."
 bilinear_interp = _interpolation("bilinear", 2, "Resize images, mixing 4 neighbours.", _RESIZES)
 bicubic_interp = _interpolation("bicubic", 2, "Resize images, mixing 16 neighbours.", _RESIZES)
 trilinear_interp = _interpolation("trilinear", 3, "Resize volumes, mixing 8 neighbours.", _VOLUMES)
+interp_antialias = _interpolation(
+    "bilinear",
+    2,
+    "Resize images by `interp_method`, with a filter that widens as they shrink.",
+    [
+        case((1, 1, 7, 6), out_h=3, out_w=8),
+        case((1, 1, 7, 6), scale=[0.6, 0.4], interp_method="bicubic"),
+        case((1, 7, 6, 2), out_h=3, out_w=4, align_corners=True, data_format="NHWC"),
+    ],
+    smooths=True,
+)
 
 _GRID = between(-1.6, 1.6, 1, 3, 3, 2)
 
@@ -201,71 +218,3 @@ def _(xp: ArrayModule, input: Array, output_shape: Dims, *, align_corners: bool)
     points = xp.stack([*xp.meshgrid(*axes, indexing="ij")[::-1], xp.ones(dims)], -1)
     points = points.reshape(-1, len(dims) + 1).astype(input.dtype)
     return (points @ input.swapaxes(1, 2)).reshape(len(input), *dims, len(dims))
-
-
-_BOXES = given([[0.5, 0.5, 5.0, 3.0], [-2.0, 1.0, 9.0, 8.5], [1.0, 1.0, 1.2, 1.4]], "float32")
-
-
-@pd_op.op(
-    Pure,
-    samples=[
-        case((2, 2, 5, 6), _BOXES, given([1, 2], "int32"), pooled_height=2, pooled_width=3),
-        case(
-            (1, 2, 5, 6),
-            _BOXES,
-            given([3], "int32"),
-            spatial_scale=0.5,
-            sampling_ratio=2,
-            aligned=True,
-        ),
-    ],
-)
-def roi_align(
-    x: Tensor,
-    boxes: Tensor,
-    boxes_num: Tensor | None = None,
-    *,
-    pooled_height: int = 1,
-    pooled_width: int = 1,
-    spatial_scale: float = 1.0,
-    sampling_ratio: int = -1,
-    aligned: bool = False,
-) -> Meta:
-    """For each box (x1, y1, x2, y2), the means of points sampled in a grid of bins over it.
-
-    `boxes_num` says how many boxes belong to each image; without it, the LoD of `boxes` does.
-    """
-    channels = image_dims(x, "NCHW", 2)[1]
-    return like(x, (boxes.shape[0], channels, pooled_height, pooled_width))
-
-
-@roi_align.kernel
-@in_float32
-def _(
-    xp: ArrayModule, x: Array, boxes: DenseTensor, boxes_num: Array | None, **attrs: Any
-) -> Array:
-    bins = attrs["pooled_height"], attrs["pooled_width"]
-    lod = boxes.lod[-1] if boxes.lod else (0, len(boxes))
-    counts = np.diff(lod) if boxes_num is None else to_host(boxes_num)
-    require(len(counts) == len(x) and counts.sum() == len(boxes), "the boxes' counts do not fit")
-    corners = boxes.numpy().astype(x.dtype) * attrs["spatial_scale"] - 0.5 * attrs["aligned"]
-    out = xp.zeros((len(boxes), x.shape[1], *bins), x.dtype)
-    for row, image in enumerate(np.repeat(np.arange(len(x)), counts)):
-        pooled = x[image]
-        for axis, count in enumerate(bins):
-            start, end = corners[row, 1 - axis :: 2]
-            length = end - start if attrs["aligned"] else max(end - start, 1)
-            weights = _bin_weights(start, length, count, attrs["sampling_ratio"], x.shape[2 + axis])
-            pooled = xp.tensordot(pooled, xp.asarray(weights, x.dtype), (1, 1))
-        out[row] = pooled
-    return out
-
-
-def _bin_weights(start: float, length: float, bins: int, ratio: int, size: int) -> Array:
-    """How much each pixel along one axis gives to the mean of each bin's sampling points."""
-    each = ratio if ratio > 0 else max(0, int(np.ceil(length / bins)))
-    check_size(np, (bins, each, size), np.float64)
-    points = start + (np.arange(bins * each) + 0.5) * length / max(1, bins * each)
-    hats = np.maximum(0, 1 - np.abs(np.clip(points, 0, size - 1)[:, None] - np.arange(size)))
-    hats[(points < -1) | (points > size)] = 0
-    return hats.reshape(bins, each, size).sum(1) / max(1, each)

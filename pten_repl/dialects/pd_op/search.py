@@ -1,28 +1,26 @@
-"""Ops that find, rank or count elements."""
+"""Ops that find or rank elements."""
 
+import functools
 import math
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from pten_kernels.arrays import Array, ArrayModule, along, in_float32, spread, to_host, widened
+from pten_kernels.arrays import Array, ArrayModule, along, in_float32, spread, widened
 
 from pten_repl.define.annotations import Tensor
-from pten_repl.dialects.pd_op.attributes import DTypeName, Ints, Long, Shape
+from pten_repl.dialects.pd_op.attributes import DTypeName, Long, Shape
 from pten_repl.dialects.pd_op.operands import Scalar
-from pten_repl.dialects.pd_op.reductions import running
 from pten_repl.dialects.pd_op.samples import case, given, ints
+from pten_repl.dialects.pd_op.scans import running
 from pten_repl.dialects.pd_op.shapes import (
     Meta,
     axes_of,
     axis_of,
-    check_size,
     like,
     reduced,
     replaced,
     require,
-    require_indices,
-    require_rank,
     same_dims,
 )
 from pten_repl.dialects.pd_op.spec import pd_op
@@ -181,7 +179,7 @@ def _(xp: ArrayModule, x: Array, *, axis: int, keepdim: bool) -> tuple[Array, ..
 @pd_op.op(
     Pure,
     results=["out", "medians"],
-    samples=[case(_X, axis=[2], keepdim=False), case(_X, axis=[0, 1], mode="min"), case(_NANS)],
+    samples=[case(_X, axis=[2], keepdim=False), case(_X, axis=[0, 1], mode="min")],
 )
 def median(
     x: Tensor, *, axis: Shape = (), keepdim: bool = True, mode: Literal["avg", "min"] = "avg"
@@ -191,21 +189,33 @@ def median(
     return like(x, dims), Meta("int64", (*dims, 2) if mode == "avg" else dims)
 
 
-@median.kernel
+nanmedian = pd_op.alias(
+    "nanmedian",
+    median,
+    "`median` of the elements that are not NaN.",
+    samples=[case(_NANS), case(_X, axis=[2], keepdim=False, mode="min")],
+)
+
+
 @in_float32
-def _(xp: ArrayModule, x: Array, *, axis: Dims, keepdim: bool, mode: str) -> tuple[Array, Array]:
+def _middle(
+    xp: ArrayModule, x: Array, *, skips_nans: bool, axis: Dims, keepdim: bool, mode: str
+) -> tuple[Array, Array]:
     dims = reduced(x.shape, axis, keepdim)
     axes = sorted(axes_of(axis, x.ndim)) if axis and x.ndim else range(x.ndim)
     rows = xp.moveaxis(x, tuple(axes), tuple(range(-len(axes), 0))).reshape(*dims, -1)
-    values, order = _sorted(xp, rows, -1)
-    middle = xp.asarray([(rows.shape[-1] - 1) // 2, rows.shape[-1] // 2])
-    has_nan = values[..., -1:] != values[..., -1:]
-    first_nan = (rows != rows).argmax(-1)[..., None]
-    values = xp.where(has_nan, values[..., -1:], values[..., middle])
-    order = xp.where(has_nan, first_nan, order[..., middle])
+    count = (rows == rows).sum(-1, keepdims=True)
+    middle = xp.concatenate([xp.maximum(count - 1, 0) // 2, count // 2], -1)
+    if not skips_nans:  # They are sorted last.
+        middle = xp.where(count < rows.shape[-1], count, middle)
+    values, order = (xp.take_along_axis(each, middle, -1) for each in _sorted(xp, rows, -1))
     if mode == "min":
         return values[..., 0], order[..., 0]
     return values.mean(-1).astype(x.dtype), order
+
+
+median.kernel(functools.partial(_middle, skips_nans=False))
+nanmedian.kernel(functools.partial(_middle, skips_nans=True))
 
 
 @pd_op.op(Pure, results=["out", "indices"], samples=[case(_TIES), case(_X, axis=1, dtype="int32")])
@@ -277,101 +287,3 @@ def _(
         pair = widened(sorted_sequence[row]), widened(values[*row, ...])
         out[*row, ...] = xp.searchsorted(*pair, side="right" if right else "left")
     return out
-
-
-def _distinct(x: Tensor, axis: Ints, dtype: str, count: int) -> tuple[Meta, ...]:
-    out = like(x, replaced(x.shape, axis[0], UNKNOWN) if axis else [UNKNOWN])
-    return out, *[Meta(dtype, [UNKNOWN])] * count
-
-
-_ALL_ASKED: dict[str, Any] = {"return_inverse": True, "return_counts": True}
-
-
-@pd_op.op(
-    Pure,
-    results=["out", "indices", "inverse", "counts"],
-    samples=[case(_TIES, return_index=True, **_ALL_ASKED), case(_TIES, axis=[1], dtype="int32")],
-)
-def unique(
-    x: Tensor,
-    *,
-    return_index: bool = False,
-    return_inverse: bool = False,
-    return_counts: bool = False,
-    axis: Ints = (),
-    dtype: DTypeName = "int64",
-    is_sorted: bool = True,
-) -> tuple[Meta, Meta, Meta, Meta]:
-    """The distinct elements, or slices along an axis, sorted or else as they first come.
-
-    On request also where each first is, which of them each element is, and how often each comes.
-    """
-    out, indices, inverse, counts = _distinct(x, axis, dtype, 3)
-    return out, indices, inverse, counts
-
-
-@unique.kernel
-def _(xp: ArrayModule, x: Array, *, axis: Dims, dtype: str, is_sorted: bool, **asked: bool) -> Any:
-    at = axis[0] if axis else 0
-    items = to_host(x if axis else x.ravel())
-    _, first, inverse, counts = np.unique(widened(items), True, True, True, at)
-    if not is_sorted:
-        order = first.argsort()
-        first, inverse, counts = first[order], order.argsort()[inverse], counts[order]
-    sides = {"return_index": first, "return_inverse": inverse.ravel(), "return_counts": counts}
-    return xp.asarray(items.take(first, at)), *_asked(xp, sides, asked, dtype)
-
-
-def _asked(xp: ArrayModule, sides: dict[str, Array], asked: dict[str, bool], dtype: str) -> Any:
-    return [xp.asarray(side, dtype) if asked[name] else None for name, side in sides.items()]
-
-
-@pd_op.op(
-    Pure,
-    results=["out", "index", "counts"],
-    samples=[case(_TIES, **_ALL_ASKED), case(given([[1, 2], [1, 2], [0, 2]]), axis=[0])],
-)
-def unique_consecutive(
-    x: Tensor,
-    *,
-    return_inverse: bool = False,
-    return_counts: bool = False,
-    axis: Ints = (),
-    dtype: DTypeName = "int64",
-) -> tuple[Meta, Meta, Meta]:
-    """One element, or slice along an axis, for each run of equal ones."""
-    out, index, counts = _distinct(x, axis, dtype, 2)
-    return out, index, counts
-
-
-@unique_consecutive.kernel
-def _(xp: ArrayModule, x: Array, *, axis: Dims, dtype: str, **asked: bool) -> Any:
-    at = axis_of(axis[0], x.ndim) if axis else 0
-    items = to_host(x if axis else x.ravel())
-    is_start = (items != np.roll(items, 1, at)).any(replaced(range(items.ndim), at))
-    is_start[:1] = True
-    starts = np.flatnonzero(is_start)
-    counts = np.diff(starts, append=len(is_start))
-    sides = {"return_inverse": is_start.cumsum() - 1, "return_counts": counts}
-    return xp.asarray(items.take(starts, at)), *_asked(xp, sides, asked, dtype)
-
-
-@pd_op.op(Pure, samples=[case(ints(0, 4, 9)), case(ints(0, 4, 5), (5,), 6)])
-def bincount(x: Tensor, weights: Tensor | None = None, minlength: Scalar = 0) -> Meta:
-    """How often each number from 0 up comes in `x`, or the sum of its `weights`."""
-    require_indices(x)
-    require_rank(x, 1)
-    return Meta(_count_dtype(weights), [UNKNOWN])
-
-
-def _count_dtype(weights: Any) -> str:
-    return "int64" if weights is None else "float32" if weights.dtype == np.float32 else "float64"
-
-
-@bincount.kernel
-def _(xp: ArrayModule, x: Array, weights: Array | None, minlength: int) -> Array:
-    if not x.size:
-        return xp.zeros(minlength, _count_dtype(weights))
-    require(x.min() >= 0, "it cannot count a negative number")
-    check_size(xp, [max(int(x.max()), minlength)], np.int64)
-    return xp.bincount(x, weights, minlength).astype(_count_dtype(weights))

@@ -88,7 +88,12 @@ def sequence_pool(
 def _(
     xp: ArrayModule, x: DenseTensor, *, is_test: bool, pooltype: str, pad_value: float
 ) -> tuple[DenseTensor, None]:
-    offsets, rows = _offsets(x), widened(x.numpy())
+    pooled = pool_runs(xp, x.array, _offsets(x), pooltype, pad_value)
+    return DenseTensor.wrap(pooled, x.lod[:-1]), None
+
+
+def pool_runs(xp: ArrayModule, x: Array, offsets: Array, pooltype: str, pad_value: float) -> Array:
+    rows = widened(to_host(x))
     is_filled = np.diff(offsets) > 0
     starts, ends = offsets[:-1][is_filled], offsets[1:][is_filled]
     if pooltype in ("FIRST", "LAST"):
@@ -100,7 +105,7 @@ def _(
         )
     out = np.full((len(is_filled), *x.shape[1:]), pad_value, x.dtype)
     out[is_filled] = pooled
-    return DenseTensor.wrap(xp.asarray(out), x.lod[:-1]), None
+    return xp.asarray(out)
 
 
 @pd_op.op(Pure, samples=[case(normal(5, 1, lod=[[0, 2, 2, 5]]))])

@@ -1,29 +1,20 @@
-"""Ops that cut tensors apart along axes, join them, and write into a part."""
+"""Ops that read or write a range along each of some axes."""
 
-import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from pten_kernels.arrays import Array, ArrayModule, along, converted
+from pten_kernels.arrays import Array, ArrayModule, converted
 
 from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.attributes import Ints, Longs, Numbers
-from pten_repl.dialects.pd_op.operands import Foreseen, IntArray, Scalar, Tensors
+from pten_repl.dialects.pd_op.operands import Foreseen, IntArray
 from pten_repl.dialects.pd_op.samples import case, ints
 from pten_repl.dialects.pd_op.shapes import (
     Meta,
     axes_of,
-    axis_of,
-    divided,
-    known,
     like,
-    replaced,
     require,
-    require_one_dtype,
-    same_dim,
-    same_dims,
-    total,
     unchanged,
 )
 from pten_repl.dialects.pd_op.spec import pd_op
@@ -231,105 +222,3 @@ def set_value_with_tensor(
     """A copy of `x` in which a strided slice holds `values`, which broadcast to it."""
     kinds = map(tuple, (axes, decrease_axes, none_axes))
     return _assigned(xp, x, values, (starts, ends, steps), *kinds)
-
-
-@pd_op.op(Pure, SharesLoD, samples=[case([(2, 3), (2, 1), (2, 0)], -1), case([(2,), (3,)])])
-def concat(x: Tensors, axis: Scalar = 0) -> Meta:
-    """The tensors, end to end along `axis`."""
-    require(x and x[0].ndim, "it needs tensors of at least one dim")
-    require_one_dtype(*x)
-    if axis is None:
-        return like(x[0], [UNKNOWN] * x[0].ndim)
-    dims = replaced(x[0].shape, axis, UNKNOWN)
-    for each in x:
-        dims = same_dims(dims, replaced(each.shape, axis, UNKNOWN), "the other dims")
-    return like(x[0], replaced(dims, axis, total(*(each.shape[axis] for each in x))))
-
-
-@concat.kernel
-def _(xp: ArrayModule, x: list[Array], axis: int) -> Array:
-    return xp.concatenate(x, axis)
-
-
-@pd_op.op(Pure, samples=[case([(2, 3), (2, 3)], axis=-1), case([(), (), ()])])
-def stack(x: Tensors, *, axis: int = 0) -> Meta:
-    """Tensors of one shape, side by side along a new axis."""
-    require(x, "it needs at least one tensor")
-    require_one_dtype(*x)
-    dims = x[0].shape
-    for each in x:
-        dims = same_dims(dims, each.shape)
-    at = axis_of(axis, len(dims) + 1)
-    return like(x[0], (*dims[:at], len(x), *dims[at:]))
-
-
-@stack.kernel
-def _(xp: ArrayModule, x: list[Array], *, axis: int) -> Array:
-    return xp.stack(x, axis)
-
-
-def _section_sizes(dim: int, sections: Foreseen) -> Dims:
-    stated = [size for size in sections if size not in (None, -1)]
-    rest = UNKNOWN if dim == UNKNOWN or None in sections else dim - sum(stated)
-    exact = dim == UNKNOWN or None in sections or (rest >= 0 if -1 in sections else rest == 0)
-    fits = exact and sections.count(-1) <= 1 and min(stated, default=0) >= 0
-    require(fits, f"cannot split a dim of {dim} into {list(sections)}")
-    return tuple(rest if size == -1 else UNKNOWN if size is None else size for size in sections)
-
-
-def _parts(x: Tensor, axis: int | None, sizes: Dims) -> list[Meta]:
-    unknown = [UNKNOWN] * x.ndim
-    return [like(x, unknown if axis is None else replaced(x.shape, axis, size)) for size in sizes]
-
-
-def _dim(x: Any, axis: int | None) -> int:
-    return UNKNOWN if axis is None else int(x.shape[axis_of(axis, x.ndim)])
-
-
-def _cut(x: Array, axis: int, sizes: Dims) -> list[Array]:
-    bounds = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-    return [x[along(axis % x.ndim, slice(*pair))] for pair in bounds]
-
-
-@pd_op.op(Pure, samples=[case(_X, [1, -1, 2], 2), case(_X, [2, 1], 0)])
-def split(x: Tensor, sections: IntArray, axis: Scalar = 0) -> Tensors:
-    """`x`, cut along `axis` into parts of these sizes. One size may be -1, for the rest."""
-    return _parts(x, axis, _section_sizes(_dim(x, axis), sections))
-
-
-@split.kernel
-def _(xp: ArrayModule, x: Array, sections: Dims, axis: int) -> list[Array]:
-    return _cut(x, axis, _section_sizes(_dim(x, axis), sections))
-
-
-@pd_op.op(Pure, samples=[case(_X, 1, num=2)])
-def split_with_num(x: Tensor, axis: Scalar = 0, *, num: int) -> Tensors:
-    """`x`, cut along `axis` into `num` equal parts."""
-    return _parts(x, axis, (divided(_dim(x, axis), num),) * num)
-
-
-@split_with_num.kernel
-def _(xp: ArrayModule, x: Array, axis: int, *, num: int) -> list[Array]:
-    return _cut(x, axis, (divided(_dim(x, axis), num),) * num)
-
-
-@pd_op.op(Pure, samples=[case(_X, axis=-2, num=4)])
-def unstack(x: Tensor, *, axis: int = 0, num: int = 0) -> Tensors:
-    """The `num` slices of `x` along `axis`, each without that axis."""
-    count = same_dim(_dim(x, axis), num or UNKNOWN, "the dim and num")
-    known((None if count == UNKNOWN else count,), "the dim")
-    return [like(x, replaced(x.shape, axis))] * count
-
-
-@pd_op.op(Pure, samples=[case(_X, axis=1), case((2,))])
-def unbind(input: Tensor, *, axis: int = 0) -> Tensors:
-    """The slices of `input` along `axis`, each without that axis."""
-    count = _dim(input, axis)
-    known((None if count == UNKNOWN else count,), "the dim")
-    return [like(input, replaced(input.shape, axis))] * count
-
-
-@unstack.kernel
-@unbind.kernel
-def _(xp: ArrayModule, x: Array, *, axis: int, **_: int) -> list[Array]:
-    return [x[along(axis % x.ndim, at)] for at in range(x.shape[axis])]

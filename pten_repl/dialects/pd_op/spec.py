@@ -11,12 +11,13 @@ from pten_repl.define.op import Op
 from pten_repl.define.spec import DialectSpec
 from pten_repl.dialects.pd_op.attributes import pir_kind
 from pten_repl.dialects.pd_op.operands import UnforeseeableError
-from pten_repl.dialects.pd_op.retyping import lacks_rank
 from pten_repl.dialects.pd_op.samples import Sample
 from pten_repl.ir.definitions import OpDef, Trait
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Operation
 from pten_repl.ir.rules import Rule
+from pten_repl.ir.types import TensorType, TupleType
+from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.backends import Array
 from pten_repl.tensors.inference import ShapeRule
 
@@ -27,13 +28,19 @@ class _ShapeRule(ShapeRule):
     def check(self, op: Operation) -> None:
         types = [value.type for value in op.operands + op.results]
         # The tensors in a tensor array are not held to its type.
-        if any(type_.dialect_name == "pd_op" or lacks_rank(type_) for type_ in types):
+        if any(type_.dialect_name == "pd_op" or _lacks_rank(type_) for type_ in types):
             return
         try:
             super().check(op)
         except PtenError as error:
             if not _is_unforeseeable(error):
                 raise
+
+
+def _lacks_rank(type_: Type) -> bool:
+    if isinstance(type_, TupleType):
+        return any(map(_lacks_rank, type_.types))
+    return isinstance(type_, TensorType) and type_.shape is None
 
 
 def _is_unforeseeable(error: BaseException | None) -> bool:
@@ -116,7 +123,7 @@ class PaddleSpec(DialectSpec):
         return decorate
 
     def alias(self, name: str, op: PaddleOp, summary: str, **facts: Any) -> PaddleOp:
-        """Another of Paddle's names for `op`, which must have its kernel by now."""
+        """An op with the schema of `op`, and with the rules that `op` has by now."""
         schema = dataclasses.replace(op.schema, name=f"pd_op.{name}", summary=summary)
         alias = self.add(schema, op.function)
         vars(alias).update({"flops": op.flops, **facts})

@@ -84,9 +84,11 @@ erfinv = _function(
     "erfinv", "The inverse of the error function.", _UNIT, special.erfinv, edges=False
 )
 lgamma = _function("lgamma", "The logarithm of the gamma function's size.", _ANY, special.lgamma)
+gammaln = pd_op.alias("gammaln", lgamma, "Another name for `lgamma`.", samples=lgamma.samples[:1])
 digamma = _function(
     "digamma", "The derivative of `lgamma`.", _POSITIVE, special.digamma, edges=False
 )
+i0 = _function("i0", "The modified Bessel function of order 0.", edges=False)
 
 
 def _rounding(name: str, summary: str) -> PaddleOp:
