@@ -27,10 +27,6 @@ class Parameter(NamedTuple):
     summary: str = ""
 
 
-def is_of_kind(value: Any, kind: Any) -> bool:
-    return kind_test(kind)(value)
-
-
 def kind_test(kind: Any) -> Callable[[Any], bool]:
     """Tells whether a value is of `kind`. Reading the annotation costs far more than a test."""
     if kind is Any:

@@ -189,8 +189,8 @@ class AttributeParser(Scanner):
         if "." not in name and not has_body:
             return self.aliases.require(name, start)
         dialect_name, dot, mnemonic = name[1:].partition(".")
-        if not is_bare_name(dialect_name):
-            raise self.error(f"{dialect_name!r} cannot be the name of a dialect", start)
+        if not is_bare_name(dialect_name) or dialect_name == "builtin":
+            raise self.error(f"{name} does not name a dialect's type or attribute", start)
         body_start, is_type = self.pos, name.startswith("!")
         if (dialect := self.context.find_dialect(dialect_name)) is not None:
             if not dot:

@@ -64,3 +64,10 @@ def call_hook(rule: Rule, function: Callable[..., T], *arguments: Any) -> T:
         raise
     except Exception as error:
         raise PtenError(f"the {rule.noun} {rule.name} failed: {reason(error)}") from error
+
+
+def hook_text(rule: Rule, function: Callable[..., object], *arguments: Any) -> str:
+    text = call_hook(rule, function, *arguments)
+    if not isinstance(text, str):
+        raise PtenError(f"the {rule.noun} {rule.name} must return its text as a string")
+    return text

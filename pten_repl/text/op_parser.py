@@ -19,13 +19,18 @@ from pten_repl.text.attribute_parser import TYPE_EXTENT, AttributeParser
 from pten_repl.text.formats.op_format import OpFormat, custom_syntax, op_format
 from pten_repl.text.hooks import call_hook
 from pten_repl.text.literals import SUFFIX_NAME
-from pten_repl.text.replay import VALUE_NAME, Replayer
+from pten_repl.text.op_state import OpState
+from pten_repl.text.replay import Replayer
 from pten_repl.text.scanner import SPACE, token
 from pten_repl.text.scopes import Argument, BlockScope, Name, ValueScope
 
-_value_use = token(VALUE_NAME)
-_listed_use = re.compile(f"({VALUE_NAME}){SPACE}(,{SPACE})?", re.ASCII).match
+_VALUE_NAME = rf"%{SUFFIX_NAME}(?:#\d++)?"
+_value_use = token(_VALUE_NAME)
+_listed_use = re.compile(f"({_VALUE_NAME}){SPACE}(,{SPACE})?", re.ASCII).match
 _value_definition = token(f"%{SUFFIX_NAME}")
+_result_group = re.compile(
+    rf"(%{SUFFIX_NAME}){SPACE}(?::{SPACE}([1-9]\d{{0,8}}){SPACE})?([,=]?){SPACE}", re.ASCII
+).match
 _label = token(rf"\^{SUFFIX_NAME}")
 _location_alias = token(r"loc\(#[\w$-]++\)")
 _signature_extent = token(rf"\([^()]{{0,2000}}+\) ?-> ?(?:\([^()]{{0,2000}}+\)|{TYPE_EXTENT})")
@@ -34,33 +39,6 @@ _PRINT_GENERICALLY = (
     "print the module with `mlir-opt --mlir-print-op-generic`, "
     "or in Python with `module.operation.get_asm(print_generic_op_form=True)`"
 )
-
-
-class OpState:
-    """The parts of an op, as its syntax gives them. An operand type of None is not checked."""
-
-    def __init__(self, definition: OpDef) -> None:
-        self.definition = definition
-        self.operands: list[Name] = []
-        self.operand_types: list[Type | None] = []
-        self.result_types: Sequence[Type] = ()
-        self.attributes: dict[str, Attribute] = {}
-        self.regions: list[Region] = []
-        self.successors: list[Block] = []
-        self.properties: Attribute | None = None
-        self.infers_results = False
-
-    def add_operands(self, operands: Sequence[Name], types: Sequence[Type | None]) -> None:
-        if len(operands) != len(types):
-            has = counted(len(operands), "operand")
-            raise PtenError(f"the op has {has}, but {counted(len(types), 'operand type')}")
-        self.operands += operands
-        self.operand_types += types
-
-    def add_attributes(self, entries: Mapping[str, Attribute]) -> None:
-        if self.attributes and (twice := self.attributes.keys() & entries.keys()):
-            raise PtenError(f"the attribute {min(twice)!r} is given twice")
-        self.attributes.update(entries)
 
 
 class OpParser(AttributeParser):
@@ -201,11 +179,9 @@ class OpParser(AttributeParser):
             block.append(self._operation())
 
     def _operation(self) -> Operation:
-        groups = self.separated(self._result_group) if self.peek("%") else []
-        if groups:
-            self.expect("=")
+        groups = self._result_groups()
         start, is_generic = self.pos, self.peek('"')
-        name = self.name("an op")
+        name = self.string() if is_generic else self.keyword("an op")
         full_name = name if is_generic else self.located(start, self._full_name, name)
         definition = self._definition(full_name, start)
         state = OpState(definition)
@@ -234,14 +210,26 @@ class OpParser(AttributeParser):
             self._replayer.learn(op, names, self.pos)
         return op
 
-    def _result_group(self) -> tuple[Name, int]:
-        name = self.new_name()
-        count = self.integer() if self.accept(":") else 1
-        if count < 1:
-            raise self.error("a name must stand for at least one result", name.start)
-        return name, count
+    def _result_groups(self) -> list[tuple[Name, int]]:
+        """`%a, %b:2 =`, if it comes next."""
+        groups: list[tuple[Name, int]] = []
+        while match := _result_group(self.text, self.pos):
+            groups.append((Name(match[1], self.pos), int(match[2] or 1)))
+            self.pos = match.end()
+            if match[3] == "=":
+                return groups
+            if not match[3]:
+                raise self.expected("'=' after the names of the results")
+        if groups or self.peek("%"):
+            raise self.expected("the name of a value, such as %x")
+        return groups
 
     def _name_results(self, op: Operation, groups: list[tuple[Name, int]]) -> None:
+        if len(op.results) == len(groups) == 1 and groups[0][1] == 1:
+            name, result = groups[0][0], op.results[0]
+            result.name = name.text[1:]
+            self._values.define(name.text, result, name.start)
+            return
         if groups and (named := sum(count for _, count in groups)) != len(op.results):
             message = f"'{op.name}' op has {counted(len(op.results), 'result')}, not {named:,}"
             raise self.error(message, groups[0][0].start)
@@ -301,8 +289,11 @@ class OpParser(AttributeParser):
         syntax = custom_syntax(definition)
         if isinstance(syntax, OpFormat):
             syntax.read(self, state)
+            if syntax.hooks:
+                state.check()
         elif syntax:
             call_hook(syntax, syntax.function, self, state)
+            state.check()
         elif definition.opaque:
             raise _unknown_custom_op(definition)
         else:

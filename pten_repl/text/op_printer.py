@@ -13,7 +13,7 @@ from pten_repl.ir.uniqued import Attribute
 from pten_repl.ir.verifier import check_alone
 from pten_repl.text.attribute_printer import AttributePrinter
 from pten_repl.text.formats.op_format import OpFormat, custom_syntax
-from pten_repl.text.hooks import Syntax, Unprintable, call_hook
+from pten_repl.text.hooks import Syntax, Unprintable, hook_text
 from pten_repl.text.literals import is_bare_name, quoted
 from pten_repl.text.naming import name_blocks
 
@@ -51,6 +51,7 @@ class OpPrinter(AttributePrinter):
         self._holes: list[Value] | None = None
         self._is_repeatable = False
         self._syntaxes: dict[OpDef, OpFormat | Syntax | None] = {}
+        self._introduced: set[Block] = set()
         self._sound: set[Hashable] = set()
 
     def value(self, value: Value) -> str:
@@ -74,6 +75,7 @@ class OpPrinter(AttributePrinter):
         """A block's argument, where it is defined."""
         text = f"{self.names[value]}: {self.text(value.type)}{attributes}"
         assert isinstance(value.owner, Block)
+        self._introduced.add(value.owner)
         location = self.locations and (value.owner.argument_locations or {}).get(value.index)
         return f"{text} loc({self.location(location)})" if location else text
 
@@ -113,8 +115,11 @@ class OpPrinter(AttributePrinter):
         terminator: str | None = None,
     ) -> str:
         """The options mirror those of `OpParser.region`."""
-        if has_block and not region.blocks:
+        if (has_block and not region.blocks) or not (entry_arguments or _is_entered_once(region)):
             raise Unprintable
+        entry = region.blocks[0] if region.blocks and not entry_arguments else None
+        if entry and self.locations and entry.argument_locations and entry not in self._introduced:
+            raise Unprintable  # Its syntax has no place for them.
         outer, lines = self.indent, ["{"]
         self.indent += _INDENT
         try:
@@ -217,7 +222,7 @@ class OpPrinter(AttributePrinter):
                 check_alone(op)
             except PtenError:
                 return None
-            return call_hook(syntax, syntax.print, self, op)
+            return hook_text(syntax, syntax.print, self, op)
         return None
 
     def _short_name(self, op: Operation) -> str:
@@ -249,7 +254,12 @@ def _needs_label(entry: Block, is_implied: bool) -> bool:
     blocks = entry.parent.blocks
     if entry.arguments or (entry.first is None and not (is_implied and len(blocks) == 1)):
         return True
-    return any(block.last and entry in block.last.successors for block in blocks)
+    return not _is_entered_once(entry.parent)
+
+
+def _is_entered_once(region: Region) -> bool:
+    """False for invalid IR that branches to its entry block, which then needs a label."""
+    return not any(b.last and region.blocks[0] in b.last.successors for b in region.blocks)
 
 
 def _implied(block: Block, terminator: str) -> Operation | None:

@@ -1,9 +1,11 @@
 """MLIR text in: programs, types and attributes."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from pten_repl.ir import progress
 from pten_repl.ir.context import IrContext, current_context
 from pten_repl.ir.diagnostics import MAX_NESTING, PtenError
 from pten_repl.ir.limits import bulk_work
@@ -13,6 +15,8 @@ from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text.op_parser import OpParser
 
 T = TypeVar("T")
+
+_LONG_TEXT = 1_000_000
 
 
 def parse(text: str | Source, verify: bool = True, *, context: IrContext | None = None) -> Program:
@@ -43,7 +47,7 @@ def parse_attribute(text: str | Source, context: IrContext | None = None) -> Att
 def _read(text: str | Source, context: IrContext, rule: Callable[[OpParser], T]) -> T:
     parser = OpParser(_as_source(text), context)
     try:
-        with bulk_work():
+        with bulk_work(), _showing_progress(parser):
             found = rule(parser)
     except RecursionError:
         raise parser.error(f"text may nest at most {MAX_NESTING} deep") from None
@@ -52,6 +56,12 @@ def _read(text: str | Source, context: IrContext, rule: Callable[[OpParser], T])
     if not parser.at_end:
         raise parser.expected("the end of the text")
     return found
+
+
+def _showing_progress(parser: OpParser) -> contextlib.AbstractContextManager[None]:
+    if len(parser.text) < _LONG_TEXT:
+        return contextlib.nullcontext()
+    return progress.reporting(lambda: f"{parser.pos / len(parser.text):.0%} of the text read")
 
 
 def _as_source(text: object) -> Source:

@@ -11,7 +11,6 @@ import functools
 import itertools
 import operator
 import re
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pten_repl.ir.attributes import DictionaryAttr
@@ -22,9 +21,10 @@ from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text.literals import SUFFIX_NAME
 from pten_repl.text.scopes import Name, ValueScope
 
-VALUE_NAME = rf"%{SUFFIX_NAME}(?:#\d++)?"
 _WINDOW = 1 << 15  # Cutting a little at a time keeps the pieces in the processor's cache.
 _MAX_LEAD = 1000
+_is_name = re.compile(f"%{SUFFIX_NAME}", re.ASCII).fullmatch
+_text_and_start = operator.attrgetter("text", "start")
 _type_of = operator.attrgetter("type")
 
 
@@ -43,8 +43,9 @@ class _Recipe(NamedTuple):
 
 @functools.cache
 def _holes(with_locations: bool) -> re.Pattern[str]:
-    located = rf"[%#](?:(?<=%)|(?<=\bloc\(#)){VALUE_NAME[1:]}"
-    return re.compile(f"({located if with_locations else VALUE_NAME})", re.ASCII)
+    """A hole may take in more than a name, which is quicker to find. It then matches nothing."""
+    sigil = r"[%#](?:(?<=%)|(?<=\bloc\(#))" if with_locations else "%"
+    return re.compile(rf"({sigil}[\w$.#-]++)", re.ASCII)
 
 
 class Replayer:
@@ -97,7 +98,10 @@ class Replayer:
             definition, attributes, properties, result_types, types, is_located, offset, rest = node
             if result_types:
                 name, first = pieces[index], index + 2
-                if name in values or "#" in name or (awaited and name in awaited):
+                bare = name[1:]
+                if name in values or (awaited and name in awaited):
+                    break
+                if not (bare.isdigit() and name[0] == "%") and not _is_name(name):
                     break
                 offset += starts[index + 1]
             else:
@@ -118,14 +122,14 @@ class Replayer:
             append(op)
             if result_types:
                 values[name] = result = op.results[0]
-                result.name = name[1:]
+                result.name = bare
             if is_located:
                 self.locations.append((op, pieces[end - 2], starts[end - 2]))
             lead, index = rest, end
         self._stop = lead, index
         return starts[index - 1] + len(pieces[index - 1]) - len(lead) if lead else starts[index]
 
-    def learn(self, op: Operation, names: Sequence[Name], end: int) -> None:
+    def learn(self, op: Operation, names: list[Name], end: int) -> None:
         """Remember `op`, which the parser read from where `run` stopped up to `end`.
 
         `names` are its result's, its operands' and its location's, in that order.
@@ -137,7 +141,8 @@ class Replayer:
         if after >= len(pieces) or not starts[after - 1] <= end <= starts[after]:
             return
         chunks = [lead, *pieces[index + 1 : after : 2]]
-        if starts[index:after:2] != [name.start for name in names] or "//" in "".join(chunks):
+        holes = list(zip(pieces[index:after:2], starts[index:after:2], strict=True))
+        if holes != list(map(_text_and_start, names)) or "//" in "".join(chunks):
             return
         node = self._trie
         for chunk in chunks[:-1]:

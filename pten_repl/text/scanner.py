@@ -49,10 +49,10 @@ class Scanner:
         return self.text.startswith(prefix, self.pos)
 
     def accept(self, punctuation: str) -> bool:
-        if self.text.startswith(punctuation, self.pos):
-            self.pos = _space(self.text, self.pos + len(punctuation)).end()
-            return True
-        return False
+        if not self.text.startswith(punctuation, self.pos):
+            return False
+        self.pos = _space(self.text, self.pos + len(punctuation)).end()
+        return True
 
     def expect(self, punctuation: str) -> None:
         if not self.text.startswith(punctuation, self.pos):

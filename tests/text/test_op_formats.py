@@ -73,26 +73,86 @@ def last_op(text):
 @pytest.mark.parametrize(
     ("names", "text", "custom", "generic"),
     [
-        ("x i r", "$x `[` $i `]` attr-dict `:` type($x) `->` type($r)", " %a[%c] {u} : i32 -> f32", "(%a, %c) {u} : (i32, index) -> f32"),
-        ("x xs rs", "operands attr-dict `:` functional-type(operands, results)", " %a, %b : (i32, f32) -> ()", "(%a, %b) : (i32, f32) -> ()"),
-        ("xs n", "$xs `,` $n `:` type($xs) attr-dict", " %a, %b, 3 : i32, f32", "(%a, %b) <{n = 3 : i64}> : (i32, f32) -> ()"),
-        ("opt xs", "(`with` $opt^ `:` type($opt))? `(` $xs `)` type($xs) attr-dict", "(%b) f32", "(%b) <{operandSegmentSizes = array<i32: 0, 1>}> : (f32) -> ()"),
-        ("lists", "$lists `:` type($lists) attr-dict", " (%a, %b), () : (i32, f32), ()", "(%a, %b) {sizes = array<i32: 2, 0>} : (i32, f32) -> ()"),
+        (
+            "x i r",
+            "$x `[` $i `]` attr-dict `:` type($x) `->` type($r)",
+            " %a[%c] {u} : i32 -> f32",
+            "(%a, %c) {u} : (i32, index) -> f32",
+        ),
+        (
+            "x xs rs",
+            "operands attr-dict `:` functional-type(operands, results)",
+            " %a, %b : (i32, f32) -> ()",
+            "(%a, %b) : (i32, f32) -> ()",
+        ),
+        (
+            "xs n",
+            "$xs `,` $n `:` type($xs) attr-dict",
+            " %a, %b, 3 : i32, f32",
+            "(%a, %b) <{n = 3 : i64}> : (i32, f32) -> ()",
+        ),
+        (
+            "opt xs",
+            "(`with` $opt^ `:` type($opt))? `(` $xs `)` type($xs) attr-dict",
+            "(%b) f32",
+            "(%b) <{operandSegmentSizes = array<i32: 0, 1>}> : (f32) -> ()",
+        ),
+        (
+            "lists",
+            "$lists `:` type($lists) attr-dict",
+            " (%a, %b), () : (i32, f32), ()",
+            "(%a, %b) {sizes = array<i32: 2, 0>} : (i32, f32) -> ()",
+        ),
         ("flag", "(`on` $flag^):(`off`)? attr-dict", " on", "() <{flag}> : () -> ()"),
         ("flag", "(`on` $flag^):(`off`)? attr-dict", " off", "() : () -> ()"),
         ("flag", "(`off`):(`on` $flag^)? attr-dict", " on", "() <{flag}> : () -> ()"),
         ("k", "(`k` `=` $k^)? attr-dict", "", "() <{k = 7 : i64}> : () -> ()"),
-        ("k", "attr-dict-with-keyword", " attributes {k = 8 : i64}", "() <{k = 8 : i64}> : () -> ()"),
+        (
+            "k",
+            "attr-dict-with-keyword",
+            " attributes {k = 8 : i64}",
+            "() <{k = 8 : i64}> : () -> ()",
+        ),
         ("n", "prop-dict attr-dict", " <{n = 1 : i64}> {u}", "() <{n = 1 : i64}> {u} : () -> ()"),
-        ("sym text", "$sym `` `(` ` ` $text `)` attr-dict", ' @"a b"(  "s")', '() <{sym = "a b", text = "s"}> : () -> ()'),
-        ("mode dims", "$mode $dims attr-dict", " high [1, -2]", "() <{dims = array<i64: 1, -2>, mode = 1 : i32}> : () -> ()"),
+        (
+            "sym text",
+            "$sym `` `(` ` ` $text `)` attr-dict",
+            ' @"a b"(  "s")',
+            '() <{sym = "a b", text = "s"}> : () -> ()',
+        ),
+        (
+            "mode dims",
+            "$mode $dims attr-dict",
+            " high [1, -2]",
+            "() <{dims = array<i64: 1, -2>, mode = 1 : i32}> : () -> ()",
+        ),
         ("math", "$math attr-dict", " <nnan>", "() <{math = #arith.fastmath<nnan>}> : () -> ()"),
-        ("math", "qualified($math) attr-dict", " #arith.fastmath<nnan>", "() <{math = #arith.fastmath<nnan>}> : () -> ()"),
-        ("flag text", "oilist(`fast` $flag | `note` $text) attr-dict", ' fast note "s"', '() <{flag, text = "s"}> : () -> ()'),
-        ("xs dims", "custom<DynamicIndexList>($xs, $dims) `:` type($xs) attr-dict", " [1, %a] : i32", "(%a) <{dims = array<i64: 1, -9223372036854775808>}> : (i32) -> ()"),
-        ("body more", "$body `\\n` `and` $more attr-dict", " {\n}\nand {\n}, {\n}", "() ({\n}, {\n}, {\n}) : () -> ()"),
+        (
+            "math",
+            "qualified($math) attr-dict",
+            " #arith.fastmath<nnan>",
+            "() <{math = #arith.fastmath<nnan>}> : () -> ()",
+        ),
+        (
+            "flag text",
+            "oilist(`fast` $flag | `note` $text) attr-dict",
+            ' fast note "s"',
+            '() <{flag, text = "s"}> : () -> ()',
+        ),
+        (
+            "xs dims",
+            "custom<DynamicIndexList>($xs, $dims) `:` type($xs) attr-dict",
+            " [1, %a] : i32",
+            "(%a) <{dims = array<i64: 1, -9223372036854775808>}> : (i32) -> ()",
+        ),
+        (
+            "body more",
+            "$body `\\n` `and` $more attr-dict",
+            " {\n}\nand {\n}, {\n}",
+            "() ({\n}, {\n}, {\n}) : () -> ()",
+        ),
     ],
-)  # fmt: skip
+)
 def test_each_directive(context, names, text, custom, generic):
     declare(context, names.split(), text)
     for op in last_op("t.op" + custom), last_op('"t.op"' + generic):

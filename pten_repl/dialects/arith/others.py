@@ -16,8 +16,9 @@ from pten_repl.ir.types import IntegerType
 from pten_repl.tensors.backends import Array, check_allocation
 from pten_repl.tensors.kernels import Frame
 from pten_repl.text.hooks import Syntax
-from pten_repl.text.op_parser import OpParser, OpState
+from pten_repl.text.op_parser import OpParser
 from pten_repl.text.op_printer import OpPrinter
+from pten_repl.text.op_state import OpState
 
 _NUMBERS = AttributeConstraint(
     "an integer, a float or a constant tensor",

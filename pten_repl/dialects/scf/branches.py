@@ -19,8 +19,9 @@ from pten_repl.ir.uniqued import Attribute
 from pten_repl.tensors.backends import Array
 from pten_repl.tensors.kernels import Frame
 from pten_repl.text.hooks import Directive, Syntax, Unprintable
-from pten_repl.text.op_parser import OpParser, OpState
+from pten_repl.text.op_parser import OpParser
 from pten_repl.text.op_printer import OpPrinter
+from pten_repl.text.op_state import OpState
 
 _BODY: dict[str, Any] = {"has_block": True, "terminator": YIELD}
 
@@ -102,7 +103,7 @@ def _parse_cases(parser: OpParser) -> tuple[list[int], list[Region]]:
     cases, regions = [], []
     while parser.accept_keyword("case"):
         cases.append(parser.integer())
-        regions.append(parser.region(**_BODY))
+        regions.append(parser.region(has_block=True))
     return cases, regions
 
 

@@ -34,8 +34,9 @@ from pten_repl.tensors.backends import Array
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.kernels import Frame
 from pten_repl.text.hooks import Syntax
-from pten_repl.text.op_parser import OpParser, OpState
+from pten_repl.text.op_parser import OpParser
 from pten_repl.text.op_printer import OpPrinter
+from pten_repl.text.op_state import OpState
 from pten_repl.text.scopes import Argument
 
 _BOUNDS = ("lowerBound", "upperBound", "step")

@@ -34,8 +34,9 @@ from pten_repl.tensors.backends import Array
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.kernels import Frame
 from pten_repl.text.hooks import Syntax
-from pten_repl.text.op_parser import OpParser, OpState
+from pten_repl.text.op_parser import OpParser
 from pten_repl.text.op_printer import OpPrinter
+from pten_repl.text.op_state import OpState
 from pten_repl.text.scopes import Argument, Name
 
 _BOUNDS = ("LowerBound", "UpperBound", "Step")
@@ -218,6 +219,7 @@ def _(op: Operation) -> None:
     _check_counters(op, static, arguments[:rank])
     require_same(op, "shared arguments", arguments[rank:], "its outputs", outputs)
     require_same(op, "results", op.results, "its outputs", outputs)
+    ending(op, op.regions[0], _IN_PARALLEL)
 
 
 @forall.kernel

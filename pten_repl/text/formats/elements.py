@@ -11,7 +11,7 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Region
 from pten_repl.ir.storage import exact
 from pten_repl.text.formats.output import Output
-from pten_repl.text.hooks import Directive, call_hook
+from pten_repl.text.hooks import Directive, call_hook, hook_text
 from pten_repl.text.literals import is_bare_name
 from pten_repl.text.scanner import SPACE, Scanner, token
 from pten_repl.text.starts import any_keyword
@@ -275,7 +275,5 @@ class Custom(Element):
         context = out.printer.context
         hook = self._hook(context)
         given = [self._value(context, argument, fields) for argument in self.arguments]
-        text = call_hook(hook, hook.print, out.printer, *given)
-        if not isinstance(text, str):
-            raise PtenError(f"the hook custom<{self.name}> must return its text as a string")
+        text = hook_text(hook, hook.print, out.printer, *given)
         out.value(text)

@@ -23,8 +23,9 @@ from pten_repl.text.formats.output import Output
 from pten_repl.text.hooks import Directive, Syntax, Unprintable
 
 if TYPE_CHECKING:
-    from pten_repl.text.op_parser import OpParser, OpState
+    from pten_repl.text.op_parser import OpParser
     from pten_repl.text.op_printer import OpPrinter
+    from pten_repl.text.op_state import OpState
 
 _type_of = operator.attrgetter("type")
 
@@ -149,7 +150,10 @@ class OpFormat:
 
     def write(self, printer: OpPrinter, op: Operation) -> str:
         """The text after the op's name. Raises `Unprintable` unless it would read back the same."""
-        fields = self._fields(op)
+        try:
+            fields = self._fields(op)
+        except PtenError:
+            raise Unprintable from None
         out = Output(printer)
         self.root.write(out, fields)
         if out.is_ambiguous:

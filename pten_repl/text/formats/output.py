@@ -63,7 +63,8 @@ class Output:
             self.is_ambiguous |= self.would_misread(text)
             self._forbidden = []
         self._list_tail = None
-        self.text += " " + text if spaced or _would_fuse(self.text[-1:], text[0]) else text
+        last = self.text[-1:] or "_"  # A name stands before the first token.
+        self.text += " " + text if spaced or _would_fuse(last, text[0]) else text
 
 
 def _would_fuse(last: str, first: str) -> bool:
