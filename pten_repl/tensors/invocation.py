@@ -133,7 +133,7 @@ def _needs_reorder(value: DenseTensor, layout: str | None, formatted: list[Dense
 def _inheriting(
     result: DenseTensor, definition: OpDef, groups: Groups, formatted: list[DenseTensor]
 ) -> DenseTensor:
-    """A first result, with the format, the layout and the LoD that it takes over from the operands."""
+    """A first result, with the format, layout and LoD that it takes over from the operands."""
     if formatted and not formatted[0].is_plain and result.shape == formatted[0].physical().shape:
         return formatted[0].with_physical(result.physical())
     if _KEEPS_ROWS.isdisjoint(definition.trait_names) or result.lod or not result.is_plain:
