@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pten_repl.ir.diagnostics import did_you_mean
 from pten_repl.ir.uniqued import Attribute, Type
-from pten_repl.text.literals import STRING, SUFFIX_NAME
+from pten_repl.text.literals import SKIPPED_STRING, SUFFIX_NAME
 from pten_repl.text.scanner import SPACE, token
 
 if TYPE_CHECKING:
@@ -67,6 +67,6 @@ class Aliases:
     @functools.cached_property
     def _definitions(self) -> dict[str, int]:
         """Where each alias is defined. Only a use before its definition needs this search."""
-        pattern = re.compile(rf"{STRING}|//.*|([#!][\w$-]++)(?={SPACE}=)", re.ASCII)
+        pattern = re.compile(rf"{SKIPPED_STRING}|//.*|([#!][\w$-]++)(?={SPACE}=)", re.ASCII)
         matches = [match for match in pattern.finditer(self.parser.text) if match[1]]
         return {match[1]: match.start() for match in reversed(matches)}

@@ -14,6 +14,8 @@ BARE_NAME = r"[A-Za-z_][\w$.]*+"
 SUFFIX_NAME = r"(?:\d++|[A-Za-z_$.-][\w$.-]*+)"
 """What may follow `%`, `^`, `#` or `!`."""
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*"'
+SKIPPED_STRING = STRING + "?"
+"""For searches past strings, which would try an unclosed one again from each quote inside it."""
 
 is_bare_name = re.compile(BARE_NAME, re.ASCII).fullmatch
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")

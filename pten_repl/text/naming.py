@@ -37,27 +37,25 @@ class _Namer:
         self.taken: dict[str, None] = {}
         self.early: set[str] = set()
         """The names of values that are used before they are defined. These are never free again."""
-        self.spelt: dict[str | None, str] = {}
-        """Valid names, with their `%`."""
         self.scope = _Scope(root)
 
     def name_ops(self, op: Operation | None, stop: Operation | None = None) -> None:
-        names, taken, early, spelt = self.names, self.taken, self.early, self.spelt
+        names, taken, early = self.names, self.taken, self.early
         while op is not stop and op is not None:
             for operand in op.operands:
                 if operand not in names:
                     self._name_early(operand)
             if op.regions:
                 self._name_inside(op)
-            if len(results := op.results) == 1:
-                result = results[0]
-                text = spelt.get(result.name)
-                if text is None or text in taken or early:
-                    self._name_all(results)
-                else:
-                    names[result], taken[text] = text, None
-            elif results:
+            if len(results := op.results) != 1 or early:
                 self._name_all(results)
+            else:
+                name = results[0].name
+                is_plain = name and name.isascii() and (name.isdigit() or name.isidentifier())
+                if is_plain and (text := f"%{name}") not in taken:
+                    names[results[0]], taken[text] = text, None
+                else:
+                    names[results[0]] = self._claim(name)
             op = op.next
 
     def _name_inside(self, op: Operation) -> None:
@@ -83,7 +81,7 @@ class _Namer:
 
     def _name_all(self, values: Sequence[Value]) -> None:
         """Results named `x#0`, `x#1` and so on form a group, as do those without a name."""
-        if values[0] in self.names:
+        if not values or values[0] in self.names:
             return
         groups: list[list[Value]] = []
         for value in values:
@@ -104,10 +102,8 @@ class _Namer:
     def _claim(self, wanted: str | None, stem: str = "") -> str:
         text = None
         if wanted:
-            text = self.spelt.get(wanted)
-            if text is None and _is_valid(wanted):
-                text = self.spelt[wanted] = "%" + wanted
-            if not wanted.isdigit():
+            text = "%" + wanted if _is_valid(wanted) else None
+            if not (text and wanted.isdigit()):
                 stem = _INVALID.sub("_", wanted) if text is None else wanted
                 stem = f"_{stem}" if stem[0].isdigit() else stem
                 if text is None and stem not in self.scope.given():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from pten_repl.text.literals import STRING
+from pten_repl.text.literals import SKIPPED_STRING, STRING
 from pten_repl.text.scanner import Scanner
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(rf'{STRING}|->|[<>()\[\]{{}}"\0]')
-_ALIAS = re.compile(rf"{STRING}|([#!][A-Za-z_][\w$-]*+)(?![.<])", re.ASCII)
+_ALIAS = re.compile(rf"{SKIPPED_STRING}|([#!][A-Za-z_][\w$-]*+)(?![.<])", re.ASCII)
 _PRETTY = re.compile(r"[A-Za-z][\w.]*(?:<.*>)?", re.ASCII | re.DOTALL)
 
 

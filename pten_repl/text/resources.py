@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from pten_repl.text.constant_parser import hex_bytes
-from pten_repl.text.literals import STRING, name_text
+from pten_repl.text.literals import SKIPPED_STRING, name_text
 from pten_repl.text.scanner import Scanner
 
 OPENER = "{-#"
@@ -19,7 +19,7 @@ class Blob(NamedTuple):
 
 
 def section_starts(text: str) -> Iterator[int]:
-    for match in re.finditer(rf"\{{-#|{STRING}|//.*", text if OPENER in text else ""):
+    for match in re.finditer(rf"\{{-#|{SKIPPED_STRING}|//.*", text if OPENER in text else ""):
         if text.startswith(OPENER, match.start()):
             yield match.start()
 
