@@ -14,7 +14,7 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.limits import allow_nesting
 from pten_repl.ir.operation import Value
 from pten_repl.ir.program import Program
-from pten_repl.ir.services import Displayable
+from pten_repl.ir.services import DisplayableBuiltin
 from pten_repl.ir.symbols import SymbolTables
 from pten_repl.tensors.backends import NUMPY, Backend, get_backend
 from pten_repl.tensors.dense_tensor import DenseTensor
@@ -22,7 +22,7 @@ from pten_repl.tensors.ir_types import spec_of
 from pten_repl.tensors.kernels import Kernel
 
 
-class Outputs(list[Any], Displayable):
+class Outputs(DisplayableBuiltin, list[Any]):
     """A list of `DenseTensor`, which also knows what the run printed and what it reordered."""
 
     def __init__(

@@ -16,7 +16,9 @@ from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.program import Program
 from pten_repl.ir.services import Displayable
 from pten_repl.ir.source import Span
+from pten_repl.ir.traits import Terminator
 from pten_repl.ir.uniqued import Type
+from pten_repl.ir.verifier import verify
 from pten_repl.tensors.backends import get_backend
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.kernels import Kernel, kernel_hint
@@ -109,12 +111,17 @@ class Sitting:
         `attributes` may name operands too, and `names` are for the results.
         """
         definition = self.context.find_op(name) if isinstance(name, str) else name
+        if definition.regions or definition.successors or definition.has_trait(Terminator):
+            message = f"'{definition.name}' shapes control flow, so it cannot be built by itself"
+            raise PtenError(message, hint="write it in a %%pten ir cell")
         given, attributes = _sorted_out(definition, operands, attributes or {})
         builder, start = self.program.builder(), self.program.body.last
         with builder.all_or_nothing():
             op = append_op(
                 builder, definition, self._values(given), attributes, result_types, at=at
             )
+            if any(trait.check_structure for trait in definition.all_traits):
+                verify(op)
             if len(names) > len(op.results):
                 has = counted(len(op.results), "result")
                 raise op.error(f"has {has}, but {counted(len(names), 'name')} to assign")

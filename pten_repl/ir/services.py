@@ -63,3 +63,12 @@ class Displayable:
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         return mime_bundle(self)
+
+
+class DisplayableBuiltin(Displayable):
+    """The first base for a list or a string, whose own look IPython would prefer to our bundle."""
+
+    __slots__ = ()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(mime_bundle(self)["text/plain"])

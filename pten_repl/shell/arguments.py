@@ -35,6 +35,10 @@ class Session:
         self.sitting = sitting or Sitting()
         self.context = self.sitting.context
         self.variables: MutableMapping[str, Any] = {}
+        self.scope: dict[str, Any] = {}
+
+    def has_variable(self, name: str) -> bool:
+        return name in self.scope
 
     def word(self, word: Span) -> str:
         return text_of(word)

@@ -9,7 +9,7 @@ from pten_repl.execute.sitting import Built
 from pten_repl.ir.diagnostics import PtenError, counted
 from pten_repl.ir.source import Span
 from pten_repl.ir.types import TupleType
-from pten_repl.ir.uniqued import Type
+from pten_repl.ir.uniqued import Type, Uniqued
 from pten_repl.shell.arguments import Session
 from pten_repl.shell.words import split_assignment, split_words, text_of
 
@@ -76,7 +76,7 @@ def _arguments(session: Session, rest: Span) -> tuple[list[Any], dict[str, Any],
             elif pair[0] in attributes:
                 raise PtenError(f"{pair[0]!r} is given twice")
             else:
-                attributes[pair[0]] = session.value(pair[1])
+                attributes[pair[0]] = _attribute_value(session, pair[1])
         except PtenError as error:
             raise error.located(word) from None
     if arrow is None:
@@ -87,6 +87,15 @@ def _arguments(session: Session, rest: Span) -> tuple[list[Any], dict[str, Any],
         attributes,
         [t for word in words[arrow:] if text_of(word) for t in _types(session, word)],
     )
+
+
+def _attribute_value(session: Session, word: Span) -> Any:
+    """A bare word that means nothing else is a string, as in `dtype=float32` or `mode=max`."""
+    spelling = text_of(word)
+    if not spelling.isidentifier() or keyword.iskeyword(spelling) or session.has_variable(spelling):
+        return session.value(word)
+    spelt = session.spelt(spelling)
+    return spelt if isinstance(spelt, Uniqued) else spelling
 
 
 def _types(session: Session, word: Span) -> list[Type]:

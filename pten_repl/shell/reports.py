@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.console import RenderableType
 
 from pten_repl.ir.diagnostics import PtenError
-from pten_repl.ir.services import Displayable
+from pten_repl.ir.services import Displayable, DisplayableBuiltin
 from pten_repl.shell.commands import Command
 from pten_repl.tensors.backends import BACKEND_NAMES, get_backend
 from pten_repl.views import theme
@@ -23,7 +23,7 @@ SHELL_OPTIONS = {
 }
 
 
-class IrText(str, Displayable):
+class IrText(DisplayableBuiltin, str):
     """MLIR text: coloured and shortened where it is displayed, and whole as a string."""
 
     __slots__ = ()

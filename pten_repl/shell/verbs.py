@@ -153,14 +153,14 @@ def _save(thing: Any, path: Path) -> None:
 
 
 @command("show", "%pten show prog", "pten show models/lenet")
-def _show(session: Session, thing: Any = None, value: str | None = None) -> View:
+def _show(session: Session, thing: Span | None = None, value: str | None = None) -> View:
     """Show a program, an op, a type, a tensor or an array.
 
     With no argument it shows the sitting's program. `VALUE` picks one of a program's values, by
     name, number or layer.
     """
-    thing = session.read_program(None) if thing is None else thing
-    return show(find_value(thing, value).value if value else thing)
+    shown = session.thing(thing) if thing else session.read_program(None)
+    return show(find_value(shown, value).value if value else shown)
 
 
 @command("summary", "%pten summary model", "pten summary models/lenet")

@@ -6,7 +6,7 @@ untrusted notebook. The text colour is inherited, so both themes work.
 
 import base64
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from rich.console import Console, Group
@@ -16,12 +16,14 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
+from pten_repl.ir.diagnostics import printable
 from pten_repl.views import theme
 from pten_repl.views.highlighting import Listing
-from pten_repl.views.parts import Beside, Folded, Gap, Picture, Prose
+from pten_repl.views.parts import Beside, Folded, Gap, Index, Picture, Prose
 
 _MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;font-size:12.5px"
 _SANS = "font-family:system-ui,sans-serif;font-size:13.5px"
+_CELL = "padding:1px 16px 1px 0;vertical-align:top;max-width:none"
 _RULE = "1px solid rgba(128,128,128,0.35)"
 
 
@@ -62,7 +64,11 @@ def _console() -> Console:
 
 def _inline(text: Text) -> str:
     own = Style.parse(text.style) if isinstance(text.style, str) else text.style
-    body = _spans(text.render(_console()) if text.spans else [Segment(text.plain, own)])
+    segments = text.render(_console()) if text.spans else [Segment(text.plain, own)]
+    return _untypeset(_spans(segments))
+
+
+def _untypeset(body: str) -> str:
     if "$" not in body and "\\" not in body:
         return body
     # MathJax would typeset whatever stands between two dollar signs, but it skips <code>.
@@ -98,22 +104,35 @@ def _(gap: Gap) -> str:
     return '<div style="height:0.7em"></div>'
 
 
-@to_html.register
-def _(table: Table) -> str:
-    def row(tag: str, cells: Iterable[object], extra: str) -> str:
-        style = f"padding:1px 16px 1px 0;vertical-align:top;max-width:none;{extra}"
+def _table(headers: Sequence[str], rows: Iterable[Sequence[str]], styles: Sequence[str]) -> str:
+    """Cells are HTML already, and `styles` has the CSS of each column."""
+
+    def row(tag: str, cells: Sequence[str], extra: str = "") -> str:
         made = (
-            f'<{tag} style="text-align:{column.justify};{style}">{to_html(content)}</{tag}>'
-            for column, content in zip(table.columns, cells, strict=True)
+            f'<{tag} style="{_CELL};{style}{extra}">{content}</{tag}>'
+            for style, content in zip(styles, cells, strict=True)
         )
         return f'<tr style="background:none">{"".join(made)}</tr>'
 
-    rows = [row("td", cells, "") for cells in zip(*(c.cells for c in table.columns), strict=True)]
-    if table.show_header:
-        style = f"color:{theme.FAINT};font-weight:normal;border-bottom:{_RULE}"
-        rows.insert(0, row("th", [column.header for column in table.columns], style))
+    ruled = f";color:{theme.FAINT};font-weight:normal;border-bottom:{_RULE}"
+    body = (row("th", headers, ruled) if headers else "") + "".join(row("td", r) for r in rows)
     style = f"{_MONO};border-collapse:collapse;table-layout:auto;margin:2px 0;color:inherit"
-    return f'<table style="{style}">{"".join(rows)}</table>'
+    return f'<table style="{style}">{body}</table>'
+
+
+@to_html.register
+def _(table: Table) -> str:
+    columns = table.columns
+    headers = [to_html(column.header) for column in columns if table.show_header]
+    rows = zip(*(map(to_html, column.cells) for column in columns), strict=True)
+    return _table(headers, rows, [f"text-align:{column.justify}" for column in columns])
+
+
+@to_html.register
+def _(index: Index) -> str:
+    rows = ([_untypeset(escape(printable(content))) for content in row] for row in index.rows)
+    styles = [f"text-align:left;color:{style or 'inherit'}" for style in index.styles]
+    return _table(index.headers, rows, styles)
 
 
 @to_html.register

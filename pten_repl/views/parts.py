@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from rich import box
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
-from pten_repl.ir.diagnostics import printable
+from pten_repl.ir.diagnostics import printable, shortened
 from pten_repl.views import theme
 
 T = TypeVar("T")
@@ -72,6 +73,26 @@ def table(
     for row in rows:
         made.add_row(*map(cell, row))
     return made
+
+
+@dataclass
+class Index:
+    """A long table of plain strings, in a style for each column: a tenth of `table`'s cost."""
+
+    headers: Sequence[str]
+    styles: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        rows = [self.headers, *([printable(each) for each in row] for row in self.rows)]
+        widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+        widths[-1] = max(20, options.max_width - sum(widths[:-1]))
+        styles = [console.get_style(style or "none") for style in self.styles]
+        for row in rows:
+            for content, width, style in zip(row, widths, styles, strict=True):
+                style = console.get_style(theme.FAINT) if row is self.headers else style
+                yield Segment(shortened(content, width).ljust(width), style)
+            yield Segment.line()
 
 
 def fields(rows: Iterable[Sequence[Any]]) -> Table:

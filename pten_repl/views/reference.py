@@ -25,6 +25,7 @@ from pten_repl.views.highlighting import Listing
 from pten_repl.views.parts import (
     Folded,
     Gap,
+    Index,
     faint,
     fields,
     heading,
@@ -222,7 +223,7 @@ def _contents(dialect: Dialect) -> str:
 @describe.register
 def _(dialect: Dialect) -> RenderableType:
     ops = [
-        (text(name, theme.OP), shortened(signature(op), 44), faint(_first_line(op.summary)))
+        (name, shortened(signature(op), 40), _first_line(op.summary))
         for name, op in sorted(dialect.ops.items())
     ]
     classes = [
@@ -246,7 +247,7 @@ def _(dialect: Dialect) -> RenderableType:
         prose(dialect.summary) if dialect.summary else None,
         *list(_paragraphs(dialect.description))[:2],
         Gap(),
-        table(("op", "signature", "summary"), ops) if ops else None,
+        Index(("op", "signature", "summary"), (theme.OP, "", theme.FAINT), ops) if ops else None,
         section("types and attributes", table(("name", "parameters", "summary"), classes))
         if classes
         else None,
@@ -255,7 +256,7 @@ def _(dialect: Dialect) -> RenderableType:
 
 
 def _first_line(summary: str) -> str:
-    return shortened(" ".join(summary.split()), 90)
+    return shortened(" ".join(summary.replace("`", "").split()), 90)
 
 
 @describe.register

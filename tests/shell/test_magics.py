@@ -50,6 +50,20 @@ def test_op_makes_operands_of_python_values_and_undo_takes_them_back_too(noteboo
     assert str(notebook("%pten ir")) == before
 
 
+def test_a_bare_word_is_a_string_unless_it_is_a_variable(notebook):
+    notebook("%pten op a = pd_op.full shape=[1] value=inf dtype=float16")
+    notebook("float16 = 'float64'\n%pten op b = pd_op.full shape=[1] value=true dtype=float16")
+    assert [str(notebook.variables[name].dtype) for name in "ab"] == ["float16", "float64"]
+    assert (values(notebook, "a"), values(notebook, "b")) == ([np.inf], [1])
+
+
+@pytest.mark.parametrize("cell", ["%pten run", "%pten ir"])
+def test_results_that_are_lists_or_strings_still_get_their_views(notebook, cell):
+    notebook(MAKE_A)
+    displayed, _ = notebook.shell.display_formatter.format(result := notebook(cell))
+    assert displayed == result._repr_mimebundle_()
+
+
 def test_undo_restores_data_and_names(notebook):
     notebook(MAKE_A)
     first = notebook.variables["a"]
@@ -89,6 +103,8 @@ def test_an_op_with_no_kernel_is_built_and_says_that_it_was_not_evaluated(notebo
         ("op b = pd_op.relu a -> 3", "3", "not a type"),
         ("op b, c = pd_op.relu a", "pd_op.relu", "has 1 result"),
         ("op pten_dt.fill_tensor.f32 a value=[1]", "pten_dt.fill_tensor.f32", "holds 4 values"),
+        ("op scf.yield a", "scf.yield", "%%pten ir"),
+        ("op func.call callee=@f -> ()", "func.call", "@f"),
         ("show 'a", "'", "never closed"),
         ("show 1 / 0", "1 / 0", "ZeroDivisionError"),
         ("show tensor<2xf33>", "tensor<2xf33>", "f33"),

@@ -87,7 +87,8 @@ def _dialect_section(name: str, rows: list[StorageRow]) -> RenderableType:
 
 @describe.register
 def _(report: StorageReport) -> RenderableType:
-    rows = report.rows
+    if not (rows := report.rows):
+        return prose("It defines no type or attribute. `%pten storage` lists those that others do.")
     title = heading(
         "Uniqued storage",
         counted(sum(row.live for row in rows), "live instance"),
