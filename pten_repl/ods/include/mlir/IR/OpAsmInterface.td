@@ -1,0 +1,10 @@
+// Ops that name their results in C++.
+
+#ifndef PTEN_OP_ASM_INTERFACE
+#define PTEN_OP_ASM_INTERFACE
+
+include "mlir/IR/OpBase.td"
+
+def OpAsmOpInterface : OpInterface<"OpAsmOpInterface">;
+
+#endif

@@ -1,0 +1,10 @@
+// Ops that can be tiled.
+
+#ifndef PTEN_TILING_INTERFACE
+#define PTEN_TILING_INTERFACE
+
+include "mlir/IR/OpBase.td"
+
+def TilingInterface : OpInterface<"TilingInterface">;
+
+#endif

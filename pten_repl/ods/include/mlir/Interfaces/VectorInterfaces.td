@@ -1,0 +1,10 @@
+// Ops on vectors.
+
+#ifndef PTEN_VECTOR_INTERFACES
+#define PTEN_VECTOR_INTERFACES
+
+include "mlir/IR/OpBase.td"
+
+def VectorUnrollOpInterface : OpInterface<"VectorUnrollOpInterface">;
+
+#endif
