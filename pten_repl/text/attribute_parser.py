@@ -27,7 +27,7 @@ from pten_repl.ir.types import FloatType, FunctionType, IndexType, IntegerType, 
 from pten_repl.ir.uniqued import Attribute, Type, Uniqued
 from pten_repl.text import affine, constant_parser, opaque, resources
 from pten_repl.text.aliases import Aliases, sigil_name
-from pten_repl.text.formats.class_format import class_format
+from pten_repl.text.formats.class_format import VERBATIM, class_format
 from pten_repl.text.literals import float_bits, integer_value, is_bare_name
 from pten_repl.text.location_parser import parse_location
 from pten_repl.text.scanner import Scanner, token
@@ -197,9 +197,9 @@ class AttributeParser(Scanner):
                 self.expect("<")
                 mnemonic = self.peek_keyword()
                 self.accept(mnemonic)
-            if not dialect.is_open or mnemonic in (
-                dialect.types if is_type else dialect.attributes
-            ):
+            # With none declared, they may be written in C++, or in another file.
+            declared = dialect.types if is_type else dialect.attributes
+            if mnemonic in declared or (declared and not dialect.is_open):
                 find: Any = dialect.find_type if is_type else dialect.find_attribute
                 syntax = class_format(self.located(start, find, mnemonic))
                 fields = syntax.read(self, has_body=has_body if dot else not self.peek(">"))
@@ -219,7 +219,8 @@ class AttributeParser(Scanner):
         """An instance of a dialect's class, written without the class's name."""
         start, syntax = self.pos, class_format(cls)
         self.descend()
-        found: U = syntax.finish(self, syntax.read(self), start)
+        has_body = cls.assembly_format != VERBATIM or self.peek("<")
+        found: U = syntax.finish(self, syntax.read(self, has_body=has_body), start)
         self.depth -= 1
         return found
 

@@ -130,9 +130,7 @@ class AttributePrinter:
 
     def stripped(self, thing: Uniqued, cls: type[Uniqued]) -> str:
         """Without its class's name, if its class is `cls` and something then remains."""
-        syntax = class_format(type(thing))
-        body = syntax.body(self, thing).lstrip() if type(thing) is cls else ""
-        return body if body and not syntax.type_suffix(self, thing) else self.text(thing)
+        return (type(thing) is cls and class_format(cls).stripped(self, thing)) or self.text(thing)
 
     def _spell(self, thing: Uniqued) -> str:
         if thing.dialect_name != "builtin":

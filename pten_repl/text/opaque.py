@@ -18,8 +18,12 @@ _PRETTY = re.compile(r"[A-Za-z][\w.]*(?:<.*>)?", re.ASCII | re.DOTALL)
 
 def take_bracketed(scanner: Scanner) -> str:
     """The text from the bracket that comes next to the one that closes it."""
-    start, pending = scanner.pos, []
-    for match in _BRACKET.finditer(scanner.text, start):
+    return _take_through(scanner, _closer(scanner, []) + 1)
+
+
+def _closer(scanner: Scanner, pending: list[str]) -> int:
+    """Where the last of the open brackets is closed."""
+    for match in _BRACKET.finditer(scanner.text, scanner.pos):
         mark = match[0]
         if mark in _CLOSERS:
             pending.append(_CLOSERS[mark])
@@ -27,9 +31,14 @@ def take_bracketed(scanner: Scanner) -> str:
             if mark != pending.pop():
                 raise scanner.error(f"this {mark!r} is not balanced", match.start())
             if not pending:
-                scanner.move_to(match.end())
-                return scanner.text[start : match.end()]
-    raise scanner.error(f"this {scanner.text[start]!r} is never closed", start)
+                return match.start()
+    raise scanner.error(f"the {pending[0]!r} that should close this is missing")
+
+
+def _take_through(scanner: Scanner, end: int) -> str:
+    text = scanner.text[scanner.pos : end]
+    scanner.move_to(end)
+    return text
 
 
 def after_dialect(content: str) -> str:
@@ -57,10 +66,15 @@ def with_aliases(body: str, replacement: Callable[[str], str]) -> str:
 
 
 def take_inline(parser: "AttributeParser") -> str:
-    """The `<...>` that comes next, if one does, with each alias in it spelt out."""
+    """The `<...>` that comes next, or else all up to the `>` of `#dialect<mnemonic ...>`.
+
+    Each alias in it is spelt out.
+    """
 
     def spelt(name: str) -> str:
         value = parser.aliases.find(name)
         return name if value is None else str(value)
 
-    return with_aliases(take_bracketed(parser), spelt) if parser.peek("<") else ""
+    if parser.peek("<"):
+        return with_aliases(take_bracketed(parser), spelt)
+    return " " + with_aliases(_take_through(parser, _closer(parser, [">"])).rstrip(), spelt)

@@ -51,6 +51,7 @@ def declare(context, parameters, text=None):
         ("a", "(`<` $a^ `>`)?", "#t.a<1 : i8>"),
         ("flags", "$flags", "#t<a read | write>"),
         ("n type", "`<` $n `>`", "#t.a<1> : i8"),
+        ("s", "verbatim", "#t<a bare <words>>"),
         ("s", "verbatim", "#t.a<any (text) -> [at all]>"),
     ],
 )

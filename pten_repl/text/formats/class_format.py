@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 VERBATIM = "verbatim"
 """The format of a class whose one parameter is its text, because only C++ can read that."""
+SELF_TYPE = "AttributeSelfTypeParameter"
+"""The `cpp_type` of a parameter that `params` leaves out, since it follows after a colon."""
 
 
 class _Positional(Element):
@@ -202,9 +204,6 @@ def _is_self_type(parameter: Parameter) -> bool:
     return parameter.cpp_type == SELF_TYPE
 
 
-SELF_TYPE = "AttributeSelfTypeParameter"
-
-
 class ClassFormat:
     """An attribute's parameter `type`, if its format leaves that out, follows after a colon."""
 
@@ -215,6 +214,7 @@ class ClassFormat:
         self.has_self_type = False
         if cls.assembly_format == VERBATIM:
             self.root = _Verbatim(cls.parameters[0].name)
+            self.has_self_type = any(map(_is_self_type, cls.parameters))
         elif cls.assembly_format is not None:
             reader = _ClassFormatReader(cls)
             self.root = reader.checked()
@@ -269,6 +269,12 @@ class ClassFormat:
         names = [parameter.name for parameter in instance.parameters]
         self._usable(printer.context).write(out, dict(zip(names, instance.params, strict=True)))
         return out.text
+
+    def stripped(self, printer: AttributePrinter, instance: Uniqued) -> str | None:
+        """The body alone, if that can be read without the class's name."""
+        body = self.body(printer, instance).lstrip()
+        is_delimited = body.startswith("<") or not isinstance(self.root, _Verbatim)
+        return body if is_delimited and not self.type_suffix(printer, instance) else None
 
     def qualified(self, printer: AttributePrinter, instance: Uniqued) -> str:
         content = instance.mnemonic + self.body(printer, instance)

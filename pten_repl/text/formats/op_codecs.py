@@ -70,7 +70,9 @@ def implicit_terminator(definition: OpDef) -> str | None:
 def attribute_codec(constraint: AttributeConstraint, *, qualified: bool) -> Codec:
     """As little as the constraint leaves open: no class name, no type, a keyword for a case."""
     cls = constraint.cls
-    general = ATTRIBUTE._replace(starts=_STARTS.get(cls, ATTRIBUTE.starts), is_flag=cls is UnitAttr)
+    general = ATTRIBUTE._replace(starts=_STARTS.get(cls, ATTRIBUTE.starts))
+    if cls is UnitAttr:
+        return general._replace(starts=any_keyword("unit"), is_flag=True)
     if constraint.enum and cls in (None, IntegerAttr):
         return _integer_enum(constraint)
     if constraint.is_symbol_name:
