@@ -19,8 +19,8 @@ def is_narrow(dtype: np.dtype[Any]) -> bool:
     return dtype.itemsize < 4 and dtype.kind not in "biu"
 
 
-def in_float32(kernel: Callable[..., Any]) -> Callable[..., Any]:
-    """Make `kernel` compute narrow floats in float32, and round once, in its first result.
+def in_float32(kernel: Callable[..., Any], rounded: int = 2) -> Callable[..., Any]:
+    """Make `kernel` compute narrow floats in float32, and round its first `rounded` results back.
 
     Long sums overflow float16, BLAS has no such types, and CuPy has few functions of bfloat16.
     """
@@ -30,11 +30,15 @@ def in_float32(kernel: Callable[..., Any]) -> Callable[..., Any]:
         if not is_narrow(x.dtype):
             return kernel(xp, x, *operands, **attrs)
         results = kernel(xp, widened(x), *map(widened, operands), **attrs)
-        first, *rest = results if isinstance(results, tuple) else (results,)
-        first = first.astype(x.dtype) if first.dtype == _FLOAT32 else first
-        return (first, *rest) if rest else first
+        if not isinstance(results, tuple):
+            return _narrowed(results, x.dtype)
+        return *(_narrowed(each, x.dtype) for each in results[:rounded]), *results[rounded:]
 
     return run
+
+
+def _narrowed(x: Array | None, dtype: np.dtype[Any]) -> Array | None:
+    return x.astype(dtype) if x is not None and x.dtype == _FLOAT32 else x
 
 
 def widened(x: Any) -> Any:

@@ -40,7 +40,9 @@ def fractional_spans(dim: int, count: int, size: int, u: float) -> Spans:
 
 @in_float32
 def max_pool(xp: ArrayModule, x: Array, spans: list[Spans]) -> Array:
-    return _pooled(xp, x, spans, xp.maximum, xp.max, lowest(x.dtype))
+    # A window of padding alone gives Paddle's finite floor, which later ops do not turn to NaN.
+    floor = float(np.finfo(np.float32).min) if x.dtype.kind == "f" else lowest(x.dtype)
+    return _pooled(xp, x, spans, xp.maximum, xp.max, floor)
 
 
 @in_float32

@@ -18,7 +18,8 @@ def resize_taps(
 
     Positions are worked out in `real`, as Paddle does, so that "nearest" rounds alike.
     """
-    if count == 1:  # Paddle reads the first pixel here, not the middle one.
+    # For one pixel of an image, Paddle reads the first; for one of a line or a volume, the middle.
+    if count == 1 and (corners or method in ("bilinear", "bicubic")):
         ratio = real(0)
     elif corners:
         ratio = real(size - 1) / real(count - 1)

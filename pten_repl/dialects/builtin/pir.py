@@ -71,4 +71,4 @@ def _described(operand: Any) -> Any:
 
 
 def _members(packed: Any) -> list[Any]:
-    return list(packed.type.types if isinstance(packed, Value) else packed)
+    return list(packed if isinstance(packed, list) else packed.type.types)

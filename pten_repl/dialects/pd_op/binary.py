@@ -116,10 +116,14 @@ minimum = _binary("minimum", "The smaller of `x` and `y`; NaN if either is.", **
 fmax = _binary("fmax", "The larger of `x` and `y`; NaN only if both are.", **_EXTREMES)
 fmin = _binary("fmin", "The smaller of `x` and `y`; NaN only if both are.", **_EXTREMES)
 
-_REAL: dict[str, Any] = {"samples": [case((2, 3), (2, 3))], "inplace": False}
-atan2 = _binary("atan2", "The angle whose tangent is `x / y`, in radians.", "arctan2", **_REAL)
+atan2 = _binary(
+    "atan2",
+    "The angle whose tangent is `x / y`, in radians.",
+    "arctan2",
+    samples=[case((2, 3), (2, 3))],
+    inplace=False,
+)
 copysign = _binary("copysign", "The size of `x` with the sign of `y`.", samples=_FLOATS)
-nextafter = _binary("nextafter", "The float next to `x`, in the direction of `y`.", **_REAL)
 heaviside = _binary(
     "heaviside",
     "1 where `x` is positive, 0 where it is negative, and `y` where it is 0.",

@@ -55,6 +55,7 @@ def _check_filter(x: Tensor, filter: Tensor, groups: int) -> None:
 @on_channels_first
 def _convolve(xp: ArrayModule, x: Array, filter: Array, *, groups: int, **geometry: Any) -> Array:
     window = window_of(x.shape[2:], filter.shape[2:], **geometry)
+    check_size(xp, (len(x), len(filter), *window.counts(x.shape[2:])), x.dtype)
     return convolve(xp, x, filter, window, groups)
 
 

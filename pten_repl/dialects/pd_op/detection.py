@@ -7,7 +7,7 @@ import math
 from typing import Any, Literal
 
 import numpy as np
-from pten_kernels.arrays import Array, ArrayModule, to_host
+from pten_kernels.arrays import Array, ArrayModule, in_float32, to_host
 
 from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.activations import logistic
@@ -48,7 +48,7 @@ def nms(x: Tensor, *, threshold: float = 1.0) -> Meta:
 
 @nms.kernel
 def _(xp: ArrayModule, x: Array, *, threshold: float) -> Array:
-    return xp.asarray(_survivors(to_host(x), threshold), np.int64)
+    return xp.asarray(np.array(_survivors(to_host(x), threshold), np.int64))
 
 
 _SCORED = _boxes(2, 9), between(0, 1, 2, 3, 9)
@@ -86,6 +86,7 @@ def multiclass_nms3(
 
 
 @multiclass_nms3.kernel
+@in_float32
 def _(
     xp: ArrayModule, bboxes: Array, scores: Array, rois_num: DenseTensor | None, **attrs: Any
 ) -> tuple[Array, ...]:
@@ -105,8 +106,8 @@ def _(
         rows += [[label, marks[label, index], *boxes[index]] for label, index in found]
         indices += [image * len(boxes) + index for _, index in found]
         counts.append(len(found))
-    out = np.array(rows, bboxes.dtype).reshape(-1, 6)
-    return tuple(map(xp.asarray, (out, np.int32(indices).reshape(-1, 1), np.int32(counts))))  # type: ignore[arg-type]
+    out, places = xp.asarray(np.array(rows, bboxes.dtype)), xp.asarray(np.array(indices, np.int32))
+    return out.reshape(len(rows), 6), places[:, None], xp.asarray(counts, np.int32)
 
 
 _SIZES = given([[60, 80]], "int32")
@@ -141,6 +142,7 @@ def yolo_box(
 
 
 @yolo_box.kernel
+@in_float32
 def _(
     xp: ArrayModule, x: Array, img_size: Array, *, anchors: Dims, **attrs: Any
 ) -> tuple[Array, ...]:
@@ -261,6 +263,7 @@ def box_coder(
 
 
 @box_coder.kernel
+@in_float32
 def _(
     xp: ArrayModule, prior_box: Array, prior_box_var: Array | None, target_box: Array, **attrs: Any
 ) -> Array:

@@ -126,9 +126,7 @@ def gather_nd(x: Tensor, index: Tensor) -> Meta:
     """The elements or slices whose leading coordinates lie along the last axis of `index`."""
     require_indices(index)
     require(index.ndim, "the index needs at least one dim")
-    (depth,) = known(
-        (None if index.shape[-1] == UNKNOWN else index.shape[-1],), "the index's width"
-    )
+    depth = known(index.shape[-1], "the last dim of the index")
     require(depth <= x.ndim, f"{depth} coordinates for {x.ndim} dims")
     return like(x, index.shape[:-1] + x.shape[depth:])
 
@@ -210,7 +208,8 @@ def _(xp: ArrayModule, inputs: list[Array], index: Array) -> Array:
 
 def _store(xp: ArrayModule, out: Array, index: Any, values: Array, how: str = "") -> Array:
     """Assign, or combine by the ufunc named `how`. Of equal indices, the last one's value stays."""
-    if xp is not np and how != "add":  # CuPy leaves the order open, and has few `at` methods.
+    # CuPy leaves the order open, and has `at` for few ufuncs and dtypes.
+    if xp is not np and (how != "add" or out.dtype.kind != "f"):
         parts = tuple(part.get() if hasattr(part, "get") else part for part in index)
         return xp.asarray(_store(np, out.get(), parts, xp.asnumpy(values), how))
     if how:

@@ -112,16 +112,14 @@ def _(xp: ArrayModule, x: Array, axis: int, *, num: int) -> list[Array]:
 @pd_op.op(Pure, samples=[case(_X, axis=-2, num=4)])
 def unstack(x: Tensor, *, axis: int = 0, num: int = 0) -> Tensors:
     """The `num` slices of `x` along `axis`, each without that axis."""
-    count = same_dim(_dim(x, axis), num or UNKNOWN, "the dim and num")
-    known((None if count == UNKNOWN else count,), "the dim")
+    count = known(same_dim(_dim(x, axis), num or UNKNOWN, "the dim and num"), "the dim")
     return [like(x, replaced(x.shape, axis))] * count
 
 
 @pd_op.op(Pure, samples=[case(_X, axis=1), case((2,))])
 def unbind(input: Tensor, *, axis: int = 0) -> Tensors:
     """The slices of `input` along `axis`, each without that axis."""
-    count = _dim(input, axis)
-    known((None if count == UNKNOWN else count,), "the dim")
+    count = known(_dim(input, axis), "the dim")
     return [like(input, replaced(input.shape, axis))] * count
 
 

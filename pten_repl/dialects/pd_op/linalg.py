@@ -25,7 +25,7 @@ from pten_repl.dialects.pd_op.shapes import (
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
 from pten_repl.tensors.kernels import SharesLoD
-from pten_repl.tensors.meta import Dims
+from pten_repl.tensors.meta import UNKNOWN, Dims
 
 
 def product_meta(
@@ -213,7 +213,8 @@ def _cross_axis(dims: Dims, axis: int) -> int:
 def cross(x: Tensor, y: Tensor, *, axis: int = 9) -> Meta:
     """The cross product along `axis`. The default, 9, means the first axis of size 3."""
     dims = same_dims(x.shape, y.shape)
-    same_dim(dims[_cross_axis(dims, axis)], 3, "the axis's size and a vector's")
+    if axis != 9 or UNKNOWN not in dims:
+        same_dim(dims[_cross_axis(dims, axis)], 3, "the axis's size and a vector's")
     return like(x, dims)
 
 
@@ -272,6 +273,6 @@ def einsum(x: Tensors, *, equation: str) -> tuple[Meta, Tensors, Tensors]:
 
 
 @einsum.kernel
-def _(xp: ArrayModule, x: list[Array], *, equation: str) -> tuple[Array, None, None]:
+def _(xp: ArrayModule, x: list[Array], *, equation: str) -> tuple[Array, list[Array], list[Array]]:
     summed = in_float32(lambda xp, *terms: xp.einsum(equation, *terms, optimize=len(x) > 1))
-    return summed(xp, *x), None, None
+    return summed(xp, *x), x, x

@@ -24,7 +24,7 @@ _DEFINITE = Drawn(_draw_definite, "float32")
 
 def _square(x: Tensor, **attrs: Any) -> Meta:
     require(x.ndim >= 2, f"it works on matrices, but got {x.ndim} dims")
-    same_dim(*x.shape[-2:], "the rows and the columns")  # type: ignore[call-arg]
+    same_dim(x.shape[-2], x.shape[-1], "the rows and the columns")
     return same_floats(x)
 
 

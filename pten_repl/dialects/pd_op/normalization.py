@@ -1,5 +1,6 @@
 """Layers that scale a tensor by its own statistics."""
 
+import functools
 import math
 from typing import Any
 
@@ -27,6 +28,8 @@ from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
 from pten_repl.tensors.kernels import SharesLoD
 from pten_repl.tensors.meta import UNKNOWN, Dims
+
+_with_wide_statistics = functools.partial(in_float32, rounded=1)
 
 
 def _statistic(x: Tensor, *dims: int) -> Meta:
@@ -84,7 +87,7 @@ def batch_norm(
 
 
 @batch_norm.kernel
-@in_float32
+@_with_wide_statistics
 def _(
     xp: ArrayModule,
     x: Array,
@@ -144,7 +147,7 @@ def layer_norm(
 
 
 @layer_norm.kernel
-@in_float32
+@_with_wide_statistics
 def _(
     xp: ArrayModule,
     x: Array,
@@ -170,7 +173,7 @@ def rms_norm(
 
 
 @rms_norm.kernel
-@in_float32
+@_with_wide_statistics
 def _(
     xp: ArrayModule, x: Array, scale: Array | None, *, normalized_shape: Dims, epsilon: float
 ) -> tuple[Array, Array]:
@@ -206,7 +209,7 @@ def group_norm(
 
 
 @group_norm.kernel
-@in_float32
+@_with_wide_statistics
 def _group_norm(
     xp: ArrayModule,
     x: Array,

@@ -3,6 +3,7 @@
 import math
 from typing import Any, Literal
 
+import numpy as np
 from pten_kernels import pooling
 from pten_kernels.arrays import Array, ArrayModule, in_float32
 
@@ -11,7 +12,7 @@ from pten_repl.dialects.pd_op.attributes import Layout, Longs, PaddingAlgorithm,
 from pten_repl.dialects.pd_op.images import image_dims, image_meta, on_channels_first, window_of
 from pten_repl.dialects.pd_op.operands import Foreseen, IntArray
 from pten_repl.dialects.pd_op.samples import case
-from pten_repl.dialects.pd_op.shapes import Meta, as_shape, require
+from pten_repl.dialects.pd_op.shapes import Meta, as_shape, check_size, require
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
 from pten_repl.tensors.meta import UNKNOWN, Dims
@@ -51,10 +52,12 @@ def spans_of(
     ceil_mode: bool,
     **geometry: Any,
 ) -> list[pooling.Spans]:
-    if global_pooling or adaptive:
-        return pooling.adaptive_spans(dims, (1,) * len(dims) if global_pooling else kernel_size)
-    window = window_of(dims, kernel_size, **geometry)
-    return pooling.sliding_spans(window, window.counts(dims, ceil=ceil_mode))
+    if global_pooling:
+        return pooling.adaptive_spans(dims, (1,) * len(dims))
+    window = None if adaptive else window_of(dims, kernel_size, **geometry)
+    counts = window.counts(dims, ceil=ceil_mode) if window else kernel_size
+    check_size(np, counts, np.int64)
+    return pooling.sliding_spans(window, counts) if window else pooling.adaptive_spans(dims, counts)
 
 
 @on_channels_first

@@ -98,7 +98,7 @@ def _(
 ) -> DenseTensor:
     if asked["print_phase"].upper() != ("BACKWARD" if asked["is_forward"] else "FORWARD"):
         name = frame.op.operands[0].name
-        facts = {"name": name, "type": x.dtype, "shape": list(x.shape)}
+        facts: dict[str, Any] = {"name": name, "type": x.dtype, "shape": list(x.shape)}
         facts |= {"layout": x.layout, "lod": x.lod or None}
         shown = [
             f"{k}={v}" for k, v in facts.items() if asked[f"print_tensor_{k}"] and v is not None

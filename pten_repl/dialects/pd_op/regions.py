@@ -13,6 +13,7 @@ from pten_repl.dialects.pd_op.samples import case, given
 from pten_repl.dialects.pd_op.shapes import (
     Meta,
     check_size,
+    known,
     like,
     product,
     require,
@@ -171,10 +172,9 @@ def deformable_conv(
     """
     batch, channels, dims = image_dims(x, "NCHW", 2)
     same_dim(channels, product(filter.shape[1], groups), "the input's channels and the filter's")
-    counts = window_of(dims, filter.shape[2:], strides, paddings, "EXPLICIT", dilations).counts(
-        dims
-    )
-    wanted = batch, product(2, deformable_groups, *filter.shape[2:]), *counts
+    taps = [known(dim, "the size of the filter") for dim in filter.shape[2:]]
+    counts = window_of(dims, taps, strides, paddings, "EXPLICIT", dilations).counts(dims)
+    wanted = batch, product(2, deformable_groups, *taps), *counts
     batch, _, *sizes = same_dims(offset.shape, wanted, "the offsets' shape and the taps'")
     return like(x, (batch, filter.shape[0], *sizes))
 

@@ -18,6 +18,7 @@ from pten_repl.dialects.pd_op.shapes import (
     broadcast,
     check_size,
     divided,
+    known,
     like,
     product,
     replaced,
@@ -36,30 +37,36 @@ _X = (2, 3, 4)
 
 
 def _reshaped(dims: Dims, target: Foreseen) -> Dims:
-    asked = [size for size in target if size is not None]
-    fault = f"cannot reshape {list(dims)} to {list(target)}"
-    require(asked.count(-1) <= 1 and min(asked, default=0) >= -1, fault)
-    copied = [] if 0 in dims else [axis for axis, size in enumerate(target) if size == 0]
-    require(max(copied, default=-1) < len(dims), f"{fault}: a 0 copies a dim, and there is none")
-    # A copied dim cancels out, even if it is unknown.
-    held = product(*(dim for axis, dim in enumerate(dims) if axis not in copied))
-    placed = math.prod(size for size in asked if size > 0 or (size == 0 and not copied))
-    rest = UNKNOWN
-    if held != UNKNOWN and None not in target:
-        require(placed and held % placed == 0 if -1 in asked else held == placed, fault)
-        rest = held // (placed or 1)
-    sizes = (dims[axis] if axis in copied else size for axis, size in enumerate(target))
-    return tuple(
-        rest if asked == -1 else UNKNOWN if size is None else size
-        for asked, size in zip(target, sizes, strict=True)
-    )
+    copied = [axis for axis, size in enumerate(target[: len(dims)]) if size == 0]
+    # Only of an empty tensor can a 0 also mean 0.
+    for copies in [copied, []] if 0 in dims else [copied]:
+        # A copied dim cancels out, even if it is unknown.
+        held = product(*(dim for axis, dim in enumerate(dims) if axis not in copies))
+        sizes = _filled_in(held, [size for axis, size in enumerate(target) if axis not in copies])
+        if sizes is not None:
+            for axis in copies:
+                sizes.insert(axis, dims[axis])
+            return tuple(sizes)
+    raise ValueError(f"cannot reshape {list(dims)} to {list(target)}")
+
+
+def _filled_in(count: int, sizes: list[Any]) -> list[int] | None:
+    """`sizes`, with their -1 worked out, if they can hold `count` elements."""
+    stated = [size for size in sizes if size not in (None, -1)]
+    if sizes.count(-1) > 1 or min(stated, default=0) < 0:
+        return None
+    if count == UNKNOWN or None in sizes:
+        return [UNKNOWN if size is None else size for size in sizes]
+    rest = count // (math.prod(stated) or 1)
+    filled = [rest if size == -1 else size for size in sizes]
+    return filled if math.prod(filled) == count else None
 
 
 @pd_op.op(
     Pure,
     SharesLoD,
     inplace=True,
-    samples=[case(_X, [4, -1]), case(_X, [0, -1, 2]), case((1,), []), case((0, 3), [3, 0])],
+    samples=[case(_X, [4, -1]), case(_X, [0, -1, 2]), case((1,), []), case((0, 3), [0, 3, 1])],
 )
 def reshape(x: Tensor, shape: IntArray) -> Meta:
     """The same elements in another shape. One dim may be -1, and a 0 copies the dim of `x`."""
@@ -68,9 +75,7 @@ def reshape(x: Tensor, shape: IntArray) -> Meta:
 
 @reshape.kernel
 def _(xp: ArrayModule, x: Array, shape: Dims) -> Array:
-    return x.reshape(
-        shape if min(shape, default=1) in (-1, 1) and 0 not in shape else _reshaped(x.shape, shape)
-    )
+    return x.reshape(_reshaped(x.shape, shape))
 
 
 @pd_op.op(Pure)
@@ -126,7 +131,7 @@ def _squeezed(dims: Dims, axes: Foreseen) -> Dims:
         return (UNKNOWN,) * (len(dims) - len(axes))
     named = {axis_of(axis, len(dims)) for axis in axes}
     if not named:
-        return tuple(dim for dim in dims if dim != 1)
+        return tuple(dim for dim in dims if known(dim, "whether a dim is 1") != 1)
     return tuple(dim for at, dim in enumerate(dims) if at not in named or dim not in (1, UNKNOWN))
 
 
@@ -137,7 +142,10 @@ def _squeezed(dims: Dims, axes: Foreseen) -> Dims:
     samples=[case((1, 3, 1), [-1]), case((2, 1, 3, 1), []), case((2, 1, 3), [1, 2])],
 )
 def squeeze(x: Tensor, axis: IntArray = ()) -> Meta:
-    """Drop those of the named axes that have size 1; with none named, all that have."""
+    """Drop those of the named axes that have size 1; with none named, all that have.
+
+    A named axis of unknown size is taken to have size 1.
+    """
     return like(x, _squeezed(x.shape, axis))
 
 
@@ -309,6 +317,7 @@ def roll(xp: ArrayModule, x: Array, shifts: IntArray, *, axis: Longs = ()) -> Ar
 @pd_op.op(Pure, samples=[case((3, 2))])
 def as_complex(x: Tensor) -> Meta:
     """Complex numbers from pairs of floats along the last axis."""
+    require(x.dtype in (np.float32, np.float64), f"there are no complex numbers of {x.dtype}")
     same_dim(x.shape[-1], 2, "the last dim and the size of a pair")
     return Meta(np.result_type(x.dtype, np.complex64), x.shape[:-1])
 

@@ -125,7 +125,7 @@ _RESIZES = [
     case(_IMAGE, out_h=4, out_w=7, align_mode=1),
     case((1, 3, 4, 2), given([2, 6], "int32"), data_format="NHWC"),
     case(_IMAGE, None, [given([5], "int32"), given([2], "int32")]),
-    case(_IMAGE, None, None, given([1.5], "float32")),
+    case(_IMAGE, None, None, given([1.5], "single")),
 ]
 _VOLUMES = [
     case((1, 1, 2, 3, 2), scale=[1.5, 2.0, 2.0]),

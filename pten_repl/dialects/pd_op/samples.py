@@ -44,7 +44,7 @@ class Sample(NamedTuple):
     attrs: dict[str, Any]
 
     def arguments(self, floats: str = "float32") -> list[Any]:
-        """The operands with their tensors drawn, and with `floats` in place of float32."""
+        """The operands with their tensors drawn, and with `floats` for "float32" (not "single")."""
         rng = np.random.RandomState(0)  # Its stream is the same in every NumPy.
         return [_made(operand, rng, floats) for operand in self.operands]
 

@@ -9,6 +9,7 @@ from pten_kernels.normalization import softmax
 
 from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.attributes import DTypeName, Ints
+from pten_repl.dialects.pd_op.linalg import multiplied
 from pten_repl.dialects.pd_op.operands import Scalar, Tensors
 from pten_repl.dialects.pd_op.samples import case, given, normal
 from pten_repl.dialects.pd_op.shapes import (
@@ -167,7 +168,7 @@ def _(
     padding = count + before + np.where(steps < 0, steps, beyond)
     rows = np.where((steps < 0) | (beyond >= 0), padding, offsets[owners, None] + steps)
     contexts = xp.concatenate([x.array, padding_data])[xp.asarray(rows)]
-    return DenseTensor.wrap(contexts.reshape(count, length * width) @ filter, x.lod)
+    return DenseTensor.wrap(multiplied(xp, contexts.reshape(count, length * width), filter), x.lod)
 
 
 @pd_op.op(

@@ -67,10 +67,11 @@ def axes_of(axes: Iterable[int], ndim: int) -> Dims:
     return found
 
 
-def known(items: Foreseen, what: str) -> Dims:
-    if None in items:
-        raise UnforeseeableError(f"its result's shape depends on {what}, which only a run gives")
-    return items
+def known(dim: int, what: str) -> int:
+    if dim == UNKNOWN:
+        hint = "give that dim a size, with a reshape if need be"
+        raise UnforeseeableError(f"its results depend on {what}, which is unknown", hint=hint)
+    return dim
 
 
 def as_shape(items: Foreseen) -> Dims:

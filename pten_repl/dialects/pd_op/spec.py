@@ -36,6 +36,12 @@ class _ShapeRule(ShapeRule):
             if not _is_unforeseeable(error):
                 raise
 
+    def on_tensors(
+        self, definition: OpDef, groups: Sequence[Sequence[Any]], attrs: Mapping[str, Any]
+    ) -> list[Any]:
+        are_tensors = all(isinstance(each, Tensor | list) for group in groups for each in group)
+        return super().on_tensors(definition, groups, attrs) if are_tensors else []
+
 
 def _lacks_rank(type_: Type) -> bool:
     if isinstance(type_, TupleType):

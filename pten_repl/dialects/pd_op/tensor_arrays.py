@@ -16,11 +16,13 @@ from pten_repl.dialects.pd_op.operands import IntArray, Scalar
 from pten_repl.dialects.pd_op.shapes import Meta, axis_of, replaced, require
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.context import current_context
+from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.elements import element_type
 from pten_repl.ir.types import TensorType
 from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.dtypes import as_dtype
+from pten_repl.tensors.errors import BadIndexError
 from pten_repl.tensors.ir_types import type_for
 from pten_repl.tensors.meta import UNKNOWN, Dims
 
@@ -45,9 +47,11 @@ class TensorArray:
 
     def __getitem__(self, index: int) -> DenseTensor:
         if not -len(self) <= index < len(self):
-            raise IndexError(f"index {index} is out of range for an array of {len(self)} tensors")
+            raise BadIndexError(
+                f"index {index} is out of range for an array of {len(self)} tensors"
+            )
         if (item := self.items[index]) is None:
-            raise ValueError(f"nothing was written at index {index} of the array")
+            raise PtenError(f"nothing was written at index {index} of the array")
         return item
 
     def __repr__(self) -> str:

@@ -30,7 +30,12 @@ class Case(NamedTuple):
     def eager(self, backend="numpy"):
         """The results that the kernel gives, by their place among all results."""
         arguments = each_tensor(self.arguments(), lambda tensor: tensor.to_backend(backend))
-        return numbered(self.op(*arguments, **self.sample.attrs))
+        return self.results(arguments)
+
+    def results(self, arguments):
+        results = self.op(*arguments, **self.sample.attrs)
+        # Paddle sets the side results of einsum only when it needs a gradient.
+        return numbered(results[0] if self.name == "einsum" else results)
 
     def program(self, places, *, unknown=()):
         """A program that fetches those results, and its inputs. `unknown` axes lose their size."""
@@ -45,7 +50,7 @@ class Case(NamedTuple):
 
         with program.builder():
             arguments = each_tensor(self.arguments(), described)
-            results = numbered(self.op(*arguments, **self.sample.attrs))
+            results = self.results(arguments)
             for col, place in enumerate(places):
                 pd_op.fetch(results[place], name=f"out{col}", col=col)
         return program, inputs
@@ -94,5 +99,5 @@ def assert_matches(got, want, what, tolerance=None):
     # Paddle holds most attributes as float32, even for float64 tensors.
     tolerance = tolerance or (1e-6 if got.dtype in (np.float64, np.complex128) else 1e-5)
     got, want = got.astype(np.complex128), want.astype(np.complex128)
-    scale = np.median(np.abs(want[np.isfinite(want)]).tolist() or [0])
+    scale = np.median(np.abs(want[np.isfinite(want) & (want != 0)]).tolist() or [0])
     np.testing.assert_allclose(got, want, tolerance, tolerance * max(scale, 0.1), err_msg=what)
