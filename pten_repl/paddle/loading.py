@@ -1,5 +1,6 @@
 """`load`: one way in, for programs and for tensors."""
 
+import itertools
 import os
 import pkgutil
 import re
@@ -50,8 +51,9 @@ def load(path: str | os.PathLike[str], *, context: IrContext | None = None) -> A
 
 def looks_like_pir(text: str) -> bool:
     """Whether an op's results stand in parentheses, as they never do in MLIR."""
-    op_start = r'^(?:[^"/\n]*\])?[^"/\n(]*\((?:%\w+(?:, ?%\w+)*)?\) ?= ?"\w'
-    return '"' in text and ") =" in text and bool(re.search(op_start, text, re.MULTILINE))
+    starts = re.finditer(r'\((?:%\w+(?:, ?%\w+)*)?\) ?= ?"\w', text)
+    before = (text[text.rfind("\n", 0, each.start()) + 1 : each.start()] for each in starts)
+    return any('"' not in line and "//" not in line for line in itertools.islice(before, 100))
 
 
 def read_pir_text(source: Source, context: IrContext | None = None) -> Program:

@@ -10,11 +10,15 @@ from pten_repl.dialects.pd_op import pd_op
 from pten_repl.ir.builder import Builder
 from pten_repl.ir.conversion import to_attribute
 from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.elements import element_type
 from pten_repl.ir.locations import Location
 from pten_repl.ir.operation import Operation, Value
+from pten_repl.ir.types import TensorType
 from pten_repl.ir.uniqued import Type
 from pten_repl.paddle.legacy.program_desc import LegacyOp, Variable, Variables
+from pten_repl.paddle.pir.retyping import lacks_rank, leaves_rank_open
 from pten_repl.paddle.streams import DTYPE_CODES
+from pten_repl.tensors.dtypes import as_dtype
 from pten_repl.tensors.ir_types import spec_of
 from pten_repl.tensors.meta import Dims
 from pten_repl.tensors.operands import HostOperand
@@ -45,7 +49,18 @@ class Emitter:
                 attrs[key] = self._attribute(attrs[key], kind)
         hosted = [isinstance(each.constraint, HostOperand) for each in definition.operands]
         values = [self._operand(*pair) for pair in zip(operands, hosted, strict=False)]
+        if types is None and any(value and lacks_rank(value.type) for value in values):
+            types = self._unranked_results(len(definition.results))
+        try:
+            return self.builder.create(definition, values, attrs, types, at=self.location)
+        except PtenError as error:
+            if not leaves_rank_open(error):
+                raise
+        types = self._unranked_results(len(definition.results))
         return self.builder.create(definition, values, attrs, types, at=self.location)
+
+    def _unranked_results(self, count: int) -> Sequence[Type] | None:
+        return None
 
     def __call__(self, name: str, /, *operands: Any, **attrs: Any) -> Value:
         return self.op(name, *operands, **attrs).results[0]
@@ -116,6 +131,14 @@ class Call(Emitter):
             elif value is not None:
                 found.append(value)
         return found[0] if found else None
+
+    def _unranked_results(self, count: int) -> Sequence[Type] | None:
+        """Where not even the rank can be inferred, the file still has the dtype."""
+        slots = [slot for slot in self.legacy.outputs if slot != "XShape"]
+        if not count == len(slots) == 1:
+            return None
+        element = element_type(self.context, as_dtype(self.declared(slots[0]).dtype))
+        return [TensorType.get(self.context, None, element, None)]
 
     def declared(self, slot: str) -> Variable:
         """The variable of an output slot."""

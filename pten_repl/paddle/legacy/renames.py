@@ -25,6 +25,7 @@ argsort -> argsort > Out Indices
 atan2 -> atan2 X1 X2
 batch_norm,sync_batch_norm -> batch_norm X Mean Variance Scale Bias > Y
 bilinear_tensor_product -> bilinear
+brelu -> hardtanh
 broadcast_tensors -> broadcast_tensors X*
 cast,transfer_dtype -> cast dtype<-out_dtype
 clip -> clip X Min|=min Max|=max
@@ -52,18 +53,20 @@ grid_sampler -> grid_sample
 group_norm -> group_norm > Y Mean Variance
 hard_shrink -> hardshrink
 hard_sigmoid -> hardsigmoid
-brelu -> hardtanh
+huber_loss -> huber_loss X Y > Out Residual
 increment -> increment value<-step
 instance_norm -> instance_norm > Y
 isclose -> isclose Input Other Rtol|=rtol Atol|=atol
 isfinite_v2 -> isfinite
 isinf_v2 -> isinf
 isnan_v2 -> isnan
+kldiv_loss -> kldiv_loss X Target
 kthvalue -> kthvalue > Out Indices
 label_smooth -> label_smooth X PriorDist
 layer_norm -> layer_norm > Y Mean Variance
 leaky_relu -> leaky_relu negative_slope<-alpha
 linspace -> linspace Start Stop Num
+log_loss -> log_loss Predicted Labels
 logspace -> logspace Start Stop Num Base
 lookup_table_v2 -> embedding Ids W
 lrn -> lrn > Out
@@ -74,11 +77,13 @@ meshgrid -> meshgrid X*
 mode -> mode > Out Indices
 multiplex -> multiplex X* Ids
 nanmedian -> nanmedian > Out MedianIndex
+nll_loss -> nll_loss > Out Total_weight
 nms -> nms Boxes threshold<-iou_threshold
 norm -> norm > Out Norm
 one_hot_v2 -> one_hot X depth_tensor|=depth
 pad3d -> pad3d X Paddings|=paddings pad_value<-value
 pool2d -> pool2d X =ksize
+print -> print In
 put_along_axis -> put_along_axis Input Index Value
 reshape,reshape2 -> reshape X ShapeTensor*|Shape|=shape
 reverse -> flip
@@ -99,7 +104,6 @@ take_along_axis -> take_along_axis Input Index
 tile -> tile X RepeatTimes|repeat_times_tensor*|=repeat_times
 top_k,top_k_v2 -> topk X K|=k > Out Indices
 transpose,transpose2 -> transpose perm<-axis
-uniform_random -> uniform
 unique -> unique > Out Indices Index Counts
 unique_consecutive -> unique_consecutive > Out Index Counts
 unpool -> unpool padding<-paddings

@@ -120,6 +120,12 @@ def _values(call: Call) -> list[float]:
     return next((v for name, v in call.attrs.items() if name.endswith("values") and v), [])
 
 
+@rule("uniform_random")
+def _uniform(call: Call) -> Outputs:
+    call.require(diag_num=0)
+    return renamed(call, Rename("uniform"))
+
+
 @rule("range")
 def _range(call: Call) -> Value:
     return call("arange", call["Start"], call["End"], call["Step"], dtype=dtype_name(call["Start"]))

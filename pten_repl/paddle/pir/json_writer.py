@@ -175,7 +175,7 @@ class _Writer:
 
     def _stop_gradient(self, op: Operation) -> tuple[bool, ...]:
         stated = op.attributes.mapping.get("stop_gradient")
-        stops = stated.to_python() if isinstance(stated, ArrayAttr) else ()
+        stops = tuple(map(bool, stated.to_python())) if isinstance(stated, ArrayAttr) else ()
         if len(stops) != len(op.results):
             types = [result.type for result in op.results]
             stops = vocabulary.usual_stop_gradient(

@@ -1,18 +1,21 @@
 """Correcting the types that a file declares.
 
 Paddle infers shapes afresh as it runs, so nothing holds its files to the truth: `unique` of
-integers is declared float32, and a tensor that grows in a loop has the dims of its first pass.
-Our interpreter checks each result against its type, so the types have to be right.
+integers is declared float32, `x[-2:]` has two rows however few `x` has, and a tensor that grows in
+a loop has the dims of its first pass. Our interpreter checks each result against its type, so
+wherever we can infer a type, it takes the place of the declared one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
+from pten_repl.dialects.pd_op.operands import UnforeseeableError
 from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.ir.diagnostics import PtenError
-from pten_repl.ir.operation import Block, Operation, Value
+from pten_repl.ir.operation import Block, Operation
 from pten_repl.ir.rules import TypeRule
-from pten_repl.ir.types import DYNAMIC, TensorType, TupleType, shapes_agree
+from pten_repl.ir.types import DYNAMIC, TensorType, TupleType
 from pten_repl.ir.uniqued import Type
+from pten_repl.tensors.operands import HostOperand
 
 
 def correct_types(body: Block) -> None:
@@ -27,10 +30,20 @@ def widened(one: TensorType, other: TensorType) -> TensorType:
     return TensorType.get(one.context, dims, other.element_type, None)
 
 
+def leaves_rank_open(error: PtenError) -> bool:
+    """Whether inference failed only because the rank is for each run to decide."""
+    return any(isinstance(each, UnforeseeableError) for each in (error, error.__context__))
+
+
+def lacks_rank(type_: Type) -> bool:
+    if isinstance(type_, TupleType):
+        return any(map(lacks_rank, type_.types))
+    return isinstance(type_, TensorType) and type_.shape is None
+
+
 class _Corrector:
     def __init__(self) -> None:
-        self.doubted: set[Value] = set()
-        """Values whose declared type was wrong, as is then whatever Paddle inferred from it."""
+        self._known: dict[Hashable, Sequence[Type]] = {}
 
     def block(self, block: Block) -> None:
         for op in block.ops:
@@ -38,26 +51,32 @@ class _Corrector:
                 self._loop(op, op.regions[0].blocks[0])
             elif op.regions:
                 self._branches(op)
-            else:
-                self._infer(op)
+            elif op.name == "pd_op.select_input" and len(op.operands) > 1:
+                op.result.type = _covering([operand.type for operand in op.operands[1:]])
+            elif op.operands or op.name == "pd_op.full":
+                for result, type_ in zip(op.results, self._inferred(op), strict=False):
+                    if _is_dense(result.type) and _is_dense(type_):
+                        result.type = type_
 
-    def _infer(self, op: Operation) -> None:
-        is_doubted = not self.doubted.isdisjoint(op.operands)
-        if any(isinstance(operand.type, TensorArrayType) for operand in op.operands):
-            for result in op.results:  # An array's tensors may differ in all but their rank.
-                self._set(result, _vague(result.type, keep_rank=True))
-            return
-        rule = op.definition.rule(TypeRule)
+    def _inferred(self, op: Operation) -> Sequence[Type]:
+        """Nothing, where the declared types have to be taken on trust."""
+        types = [operand.type for operand in op.operands]
+        if any(isinstance(type_, TensorArrayType) for type_ in types):
+            # An array's tensors may differ in all but their rank.
+            return [_vague(result.type, keep_rank=True) for result in op.results]
+        if any(map(lacks_rank, types)):
+            return [_vague(result.type) for result in op.results]
+        if (rule := op.definition.rule(TypeRule)) is None:
+            return ()
+        if (key := _inference_key(op)) in self._known:
+            return self._known[key]
         try:
-            inferred = rule.result_types(op.definition, op.operands, op.attributes) if rule else []
-        except PtenError:  # If the op is wrong, verifying or running it will say how.
-            inferred = [_vague(result.type) for result in op.results] if is_doubted else []
-        for result, type_ in zip(op.results, inferred, strict=False):
-            is_typed = _is_dense(result.type) and _is_dense(type_)
-            if is_typed and (is_doubted or not _agree(result.type, type_)):
-                self._set(result, type_)
-        if is_doubted:  # A shape's elements may change though its own type does not.
-            self.doubted.update(op.results)
+            inferred = rule.result_types(op.definition, op.operands, op.attributes)
+        except PtenError as error:  # If the op is wrong, verifying or running it will say how.
+            return [_vague(result.type) for result in op.results if leaves_rank_open(error)]
+        if key:
+            self._known[key] = inferred
+        return inferred
 
     def _branches(self, op: Operation) -> None:
         blocks = [block for region in op.regions for block in region.blocks]
@@ -66,44 +85,42 @@ class _Corrector:
         yields = [block.last.operands for block in blocks if block.last]
         if op.name == "pd_op.if" and all(len(each) == len(op.results) for each in yields):
             for result, *values in zip(op.results, *yields, strict=True):
-                self._set(result, _covering([value.type for value in values] or [result.type]))
+                result.type = _covering([value.type for value in values] or [result.type])
 
     def _loop(self, op: Operation, body: Block) -> None:
         lasts = body.last.operands[1:] if body.last else ()
         carried = list(zip(op.operands[1:], body.arguments, lasts, op.results, strict=False))
-        # Paddle may widen an argument after it has typed the ops that use it.
-        self.doubted.update(body.arguments)
-        # The first value of what the body only writes is a stand-in, of any shape.
         for first, argument, _, _ in carried:
-            if argument.has_uses:
-                self._set(argument, _covering([first.type, argument.type]))
+            if argument.has_uses:  # Else the first value is a stand-in, of any shape.
+                argument.type = _covering([first.type, argument.type])
         # Shapes only widen, but a body may turn one dtype into another for ever.
         for _ in range(2 + 2 * len(carried)):
             self.block(body)
             before = [argument.type for argument in body.arguments]
             for _, argument, last, _ in carried:
-                self._set(argument, _covering([argument.type, last.type]))
+                argument.type = _covering([argument.type, last.type])
             if before == [argument.type for argument in body.arguments]:
                 break
         for _, argument, _, result in carried:
-            self._set(result, argument.type)
+            result.type = argument.type
 
-    def _set(self, value: Value, type_: Type) -> None:
-        if value.type is not type_:
-            value.type = type_
-            self.doubted.add(value)
+
+def _inference_key(op: Operation) -> Hashable:
+    """All that inference can see of the op, or None if it may look further up the program."""
+    key: list[Hashable] = [op.definition, op.attributes]
+    groups = op.definition.split("operand", op.operands, op.attributes)
+    for defined, group in zip(op.definition.operands, groups, strict=True):
+        for value in group:
+            key.append(value.type)
+            if isinstance(defined.constraint, HostOperand):
+                if value.op is None or value.op.operands:
+                    return None
+                key += value.op.definition, value.op.attributes
+    return tuple(key)
 
 
 def _is_dense(type_: Type) -> bool:
     return isinstance(type_, TensorType | TupleType)
-
-
-def _agree(one: Type, other: Type) -> bool:
-    if isinstance(one, TupleType) and isinstance(other, TupleType):
-        return len(one.types) == len(other.types) and all(map(_agree, one.types, other.types))
-    if isinstance(one, TensorType) and isinstance(other, TensorType):
-        return one.element_type is other.element_type and shapes_agree(one.shape, other.shape)
-    return type(one) is type(other)
 
 
 def _covering(types: Sequence[Type]) -> Type:
