@@ -57,7 +57,7 @@ def one_round():
     from traitlets.config import Config
 
     shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    shell.run_cell("%pwd;")
+    shell.run_cell("cwd = %pwd")  # IPython's own first cell is slow too.
 
     def timed(cell):
         with capture_output(display=False):

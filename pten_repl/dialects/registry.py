@@ -4,6 +4,7 @@ import importlib
 
 from pten_repl.define.spec import DialectSpec
 from pten_repl.ir.context import IrContext
+from pten_repl.ir.limits import paused_collector
 
 _NAMES = ("builtin", "func", "arith", "scf", "infrt", "pten_dt", "pd_op", "cf")
 
@@ -14,6 +15,7 @@ def names() -> tuple[str, ...]:
 
 def install(context: IrContext, name: str) -> None:
     if name in _NAMES:
-        spec: DialectSpec = getattr(importlib.import_module(f"{__package__}.{name}"), name)
-        context.declare(spec.declaration())
+        with paused_collector():
+            spec: DialectSpec = getattr(importlib.import_module(f"{__package__}.{name}"), name)
+            context.declare(spec.declaration())
         spec.mark_declared()

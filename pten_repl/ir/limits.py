@@ -16,13 +16,15 @@ def allow_nesting() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + MAX_NESTING * _FRAMES_PER_LEVEL))
 
 
-@contextlib.contextmanager
-def bulk_work() -> Iterator[None]:
-    """Allow nesting, and pause the cycle collector.
-
-    Building IR frees nothing, yet the collector would scan it again and again as it grows.
-    """
+def bulk_work() -> contextlib.AbstractContextManager[None]:
+    """Allow nesting, and pause the cycle collector."""
     allow_nesting()
+    return paused_collector()
+
+
+@contextlib.contextmanager
+def paused_collector() -> Iterator[None]:
+    """Building IR or importing frees nothing, yet the collector would rescan it as it grows."""
     collecting = gc.isenabled()
     gc.disable()
     try:

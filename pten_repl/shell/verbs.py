@@ -169,7 +169,7 @@ def _summary(program: Program) -> Any:
     return summary(program)
 
 
-@command("cut", '%pten cut model --to "relu"', "pten cut models/lenet --to 15 -o head.json")
+@command("cut", "%pten cut model --to ReLU_1", "pten cut models/lenet --to 15 -o head.json")
 def _cut(program: Program, *, start: str | None = None, to: str | None = None) -> Program:
     """Make a program of the ops between two sets of values.
 

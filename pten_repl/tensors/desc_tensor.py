@@ -27,10 +27,18 @@ class VarDesc:
         lod_level: int = 0,
         persistable: bool = False,
     ) -> None:
-        self.name = name
+        self._name = name
         self.lod_level = lod_level
         self.persistable = persistable
         self._meta = DenseTensorMeta(as_dtype(dtype), _checked_shape(shape))
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._name, self.value = name, None
 
     @property
     def meta(self) -> DenseTensorMeta:
@@ -161,7 +169,7 @@ class DescTensor(TensorBase):
             hint="run its program to get some: pten.run(x.program, inputs)",
         )
 
-    numpy = physical = item = tolist = to_format = _no_data
+    numpy = physical = item = tolist = to_format = to_backend = copy = __setitem__ = _no_data
     __array__ = __dlpack__ = __float__ = __int__ = _no_data
     array = property(_no_data)
 
@@ -172,8 +180,10 @@ class DescTensor(TensorBase):
         return f"DescTensor({name}{self.meta.dtype}{list(self.shape)})"
 
 
-def _checked_shape(shape: Iterable[int | None]) -> Dims:
-    dims = as_dims((UNKNOWN if dim is None else dim for dim in shape), "a shape")
+def _checked_shape(shape: Any) -> Dims:
+    if isinstance(shape, Iterable):
+        shape = [UNKNOWN if dim is None else dim for dim in shape]
+    dims = as_dims(shape, "a shape")
     if min(dims, default=0) < UNKNOWN:
         raise PtenError(f"a dim cannot be {min(dims)}", hint="an unknown dim is -1 or None")
     return dims
