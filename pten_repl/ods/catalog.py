@@ -1,23 +1,33 @@
 """What a file's records define, found by the C++ names that predicates and traits use."""
 
+import collections
 import functools
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from pten_repl.ir.attributes import IntegerAttr
+from pten_repl.ir.classes import make_class
 from pten_repl.ir.context import IrContext
 from pten_repl.ir.diagnostics import PtenError
-from pten_repl.ir.uniqued import Uniqued
+from pten_repl.ir.parameters import Parameter
+from pten_repl.ir.uniqued import Attribute, Type, Uniqued
 from pten_repl.ods import fields
-from pten_repl.ods.cpp.classes import BUILTIN_TESTS, OPAQUE, Test, spelling
+from pten_repl.ods.cpp.classes import BUILTIN_TESTS, HANDWRITTEN, OPAQUE, Test, spelling
 from pten_repl.ods.cpp.functions import Undecided
 from pten_repl.ods.cpp.syntax import plain_name
 from pten_repl.ods.enums import cases_of, read_enumeration
+from pten_repl.ods.predicates import predicate_text
 from pten_repl.ods.tablegen.records import Records
 from pten_repl.ods.tablegen.values import Record
+from pten_repl.text.formats.class_format import VERBATIM
 
 T = TypeVar("T")
+
+_LONE_ISA = r"[\s(]*(?:\$_self\.|[\w:]*::)?isa<([\w:]+Type)>[\s()$a-z_]*"
+
+BODY = Parameter("body", str, "")
+"""The one parameter of a class whose syntax is C++: its text."""
 
 
 def _qualified(namespace: str, name: str) -> str:
@@ -89,7 +99,9 @@ class Catalog:
         own = (
             r for r in records.derived_from("AttrOrTypeDef") if self.dialect_name(r) != "builtin"
         )
-        self._definitions = _by_suffix((cpp_name(record), record) for record in own)
+        definitions = list(own)
+        self._definitions = _by_suffix((cpp_name(record), record) for record in definitions)
+        self._keywords = collections.Counter(map(_start_of, definitions))
         self._enums = self._index("EnumAttrInfo", "className")
         self._enum_attributes = self._index("EnumAttrInfo", "specializedAttrClassName")
         self._interfaces = self._index("Interface", "cppInterfaceName")
@@ -105,6 +117,12 @@ class Catalog:
         """The name of a `Dialect` record, or of the dialect of an op, a type or an attribute."""
         dialect = fields.child(record, "opDialect") or fields.child(record, "dialect") or record
         return fields.text(dialect, "name")
+
+    def shares_keyword(self, record: Record) -> bool:
+        """Whether it is one of several classes that a dialect's own C++ parser tells apart."""
+        dialect = fields.child(record, "dialect") or record
+        is_ours = dialect.fields.get("useDefaultTypePrinterParser") != 0
+        return self._keywords[_start_of(record)] > 1 and not is_ours
 
     def class_of(self, record: Record) -> type[Uniqued] | None:
         """None while the class is being made, as when one of its parameters is of that class."""
@@ -122,11 +140,36 @@ class Catalog:
         return self._classes[record]
 
     @functools.cached_property
+    def handwritten(self) -> list[type[Uniqued]]:
+        """Classes of the dialects being declared that exist only in C++. They hold their text.
+
+        Where we do not know a type's keyword, it is taken from its class: `StructType` is `struct`.
+        """
+        starts = {name: start for name, start in HANDWRITTEN.items() if start.endswith("<")}
+        for record in self._records.derived_from("DialectType"):
+            if record.is_a("TypeDef"):
+                continue
+            text = predicate_text(fields.child(record, "predicate"))
+            if found := re.fullmatch(_LONE_ISA, text):
+                dialect = self.dialect_name(record)
+                keyword = _snake_case(found[1].rpartition("::")[2].removesuffix("Type"))
+                if not any(start.startswith(f"!{dialect}.") for start in HANDWRITTEN.values()):
+                    starts[found[1]] = f"!{dialect}.{keyword}<"
+        return [
+            _text_class(name, start)
+            for start, name in {start: name for name, start in starts.items()}.items()
+            if start[1:].partition(".")[0] in self._declared
+            and start not in self._keywords
+            and plain_name(name) not in {*BUILTIN_TESTS, *self._definitions}
+        ]
+
+    @functools.cached_property
     def _known_classes(self) -> dict[str, list[type[Uniqued]]]:
         """Those of the dialects in the context, which no record need describe."""
         others = (d for d in self.context.dialects.values() if d.name not in self._declared)
         classes = (abstract.cls for dialect in others for abstract in dialect.abstracts)
-        return _by_suffix((cls.cpp_name, cls) for cls in classes if cls.cpp_name)
+        named = (cls for cls in [*classes, *self.handwritten] if cls.cpp_name)
+        return _by_suffix((cls.cpp_name, cls) for cls in named)
 
     def find_class(self, name: str) -> type[Uniqued] | None:
         if plain_name(name) in BUILTIN_TESTS:
@@ -152,13 +195,13 @@ class Catalog:
         if builtin := BUILTIN_TESTS.get(plain):
             return lambda thing: builtin(thing) or plain in getattr(thing, "interfaces", ())
         # By name, so that a class still passes once its dialect is declared again.
+        start = None
         if record := _last(self._definitions, plain):
-            sigil = "!" if record.is_a("TypeDef") else "#"
-            start = f"{sigil}{self.dialect_name(record)}.{mnemonic_of(record)}<"
+            start = _start_of(record)
+        elif cls := _last(self._known_classes, plain):
+            start = f"{cls.full_name()}<"
+        if start:
             return lambda thing: spelling(thing).startswith(start)
-        if cls := _last(self._known_classes, plain):
-            wanted = cls.cpp_name
-            return lambda thing: getattr(thing, "cpp_name", None) == wanted
         if enum := _last(self._enum_attributes, plain):
             return _enum_test(enum)
         if interface := _last(self._interfaces, plain):
@@ -180,8 +223,32 @@ class Catalog:
             return f"{self.dialect_name(op)}.{fields.text(op, 'opName')}"
         namespace, _, name = plain.removesuffix("Op").rpartition("::")
         dialect = self.context.find_dialect(namespace or "builtin")
-        mnemonic = re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+        mnemonic = _snake_case(name)
         return dialect.ops[mnemonic].name if dialect and mnemonic in dialect.ops else None
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
+def _start_of(record: Record) -> str:
+    sigil = "!" if record.is_a("TypeDef") else "#"
+    return f"{sigil}{Catalog.dialect_name(record)}.{mnemonic_of(record)}<"
+
+
+def _text_class(cpp_class: str, start: str) -> type[Uniqued]:
+    dialect, _, mnemonic = start[1:-1].partition(".")
+    base: type[Uniqued] = Type if start[0] == "!" else Attribute
+    return make_class(
+        base,
+        cpp_class.rpartition("::")[2],
+        parameters=(BODY,),
+        dialect_name=dialect,
+        mnemonic=mnemonic,
+        assembly_format=VERBATIM,
+        cpp_name=plain_name(cpp_class),
+        unchecked=("its parameters, which are kept as text since its class is C++",),
+    )
 
 
 def _enum_test(record: Record) -> Test:

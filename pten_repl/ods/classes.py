@@ -14,7 +14,7 @@ from pten_repl.ir.parameters import Parameter, Required
 from pten_repl.ir.types import NoneType
 from pten_repl.ir.uniqued import Attribute, Type, Uniqued
 from pten_repl.ods import fields
-from pten_repl.ods.catalog import Catalog, cpp_name, interfaces_of, mnemonic_of
+from pten_repl.ods.catalog import BODY, Catalog, cpp_name, interfaces_of, mnemonic_of
 from pten_repl.ods.cpp.classes import BUILTIN_TESTS, builtin_class
 from pten_repl.ods.cpp.evaluator import MISUSE, compile_expression
 from pten_repl.ods.cpp.syntax import plain_name
@@ -28,6 +28,8 @@ _SCALARS = {
     r"float|double|APFloat": float,
     r"StringRef|string": str,
 }
+# A parameter is read as an attribute of the instance, so it cannot take a name that is in use.
+_RESERVED = {*dir(Attribute), "storage"} - {"summary", "description"}
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,21 @@ class _Default:
 
 def read_class(record: Record, catalog: Catalog) -> type[Uniqued]:
     entries = fields.entries(record, "parameters", "ins")
-    parameters = tuple(_parameter(entry, catalog) for entry in entries)
     _check_names(entries)
     format_ = fields.text(record, "assemblyFormat") or None
+    for index, entry in enumerate(entries):
+        if entry.name in _RESERVED:
+            entries[index] = entry._replace(name=entry.name + "_")
+            format_ = format_ and re.sub(rf"\${entry.name}\b", f"${entry.name}_", format_)
+    parameters = tuple(_parameter(entry, catalog) for entry in entries)
     unchecked = ["its verifier, which is C++"] * fields.flag(record, "genVerifyDecl")
     foreign = [each.cpp_type for each in parameters if each.kind is object]
-    if fields.flag(record, "hasCustomAssemblyFormat") or foreign:
+    is_custom = fields.flag(record, "hasCustomAssemblyFormat") and not format_
+    if foreign or is_custom or catalog.shares_keyword(record):
         reason = f"only C++ can read a {foreign[0]}" if foreign else "its syntax is C++"
         unchecked.append(f"its parameters, which are kept as text since {reason}")
         typed = [each for each in parameters if each.cpp_type == SELF_TYPE]
-        parameters, format_ = (Parameter("body", str, ""), *typed), VERBATIM
+        parameters, format_ = (BODY, *typed), VERBATIM
     base: type[Uniqued] = Type if record.is_a("TypeDef") else Attribute
     return make_class(
         base,

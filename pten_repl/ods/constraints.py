@@ -90,8 +90,10 @@ class Constraints:
         optional = fields.flag(record, "isOptional")
         if not text or plain_name(fields.text(record, "storageType")) == "UnitAttr":
             return AttributeDef(name, constraint, optional)
-        value = self.compile(text)
-        if value.unchecked:
+        cls, call = constraint.cls, fields.text(record, "constBuilderCall")
+        value = self.compile(call.replace("$0", text) if call and not cls else text)
+        is_null = text == "{}" and cls and cls.dialect_name != "builtin" and cls.parameters[1:]
+        if value.unchecked or is_null:
             return AttributeDef(name, constraint, True, default_text=text)
 
         def default(context: IrContext) -> Attribute:

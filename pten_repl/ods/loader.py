@@ -17,6 +17,7 @@ from pten_repl.ods.ops import read_op
 from pten_repl.ods.tablegen.library import Library
 from pten_repl.ods.tablegen.parser import read_records
 from pten_repl.ods.tablegen.values import Record
+from pten_repl.text.formats.class_format import VERBATIM
 
 BUNDLED = Library(
     Path(__file__).parent / "include",
@@ -74,6 +75,8 @@ def read_dialects(
         for record in (*classes, *ops):
             if declaration := declarations.get(Catalog.dialect_name(record)):
                 _add(declaration, record, constraints)
+        for cls in constraints.catalog.handwritten:
+            declarations[cls.dialect_name].classes.append(cls)
     return list(declarations.values())
 
 
@@ -92,8 +95,10 @@ def _add(declaration: Declaration, record: Record, constraints: Constraints) -> 
             declaration.ops.append(op := read_op(record, constraints))
             name = op.name
         elif cls := constraints.catalog.class_of(record):
-            declaration.classes.append(cls)
             name = cls.full_name()
+            if name in declaration.spans and cls.assembly_format == VERBATIM:
+                return  # Classes that share a keyword are one class of text.
+            declaration.classes.append(cls)
     except PtenError as error:
         raise error.located(record.span) from None
     except RecursionError:

@@ -49,6 +49,7 @@ class _OpReader:
                 operands.append(self._value(name, part))
             else:
                 attributes.append(self._attribute(name, part))
+        format_ = record.fields.get("assemblyFormat")
         schema = OpDef(
             self._name,
             tuple(operands),
@@ -62,7 +63,7 @@ class _OpReader:
                 SuccessorDef(name, part.is_a("VariadicSuccessor"))
                 for name, part in self._parts("successors", "successor", "Successor")
             ),
-            assembly_format=self._format(),
+            assembly_format=format_ if isinstance(format_, str) else None,
             summary=" ".join(fields.text(record, "summary").split()),
             description=fields.prose(record, "description"),
             cpp=fields.cpp_pieces(record),
@@ -75,15 +76,6 @@ class _OpReader:
         )
         self._check_groups(definition)
         return definition
-
-    def _format(self) -> str | None:
-        text = self._record.fields.get("assemblyFormat")
-        if not isinstance(text, str):
-            return None
-        if fields.flag(self._record, "hasCustomAssemblyFormat"):
-            message = f"'{self._name}' sets both assemblyFormat and hasCustomAssemblyFormat"
-            raise PtenError(message, hint="keep assemblyFormat: C++ parsers are never run")
-        return str(text)
 
     def _parts(self, field: str, operator: str, *classes: str) -> list[tuple[str, Record]]:
         parts = []

@@ -6,6 +6,7 @@ from typing import Any
 
 from pten_repl.ir import affine, attributes, elements, locations, memrefs, types
 from pten_repl.ir.uniqued import Attribute, Type
+from pten_repl.text.formats.class_format import VERBATIM
 
 Test = Callable[[Any], bool]
 
@@ -92,7 +93,7 @@ BUILTIN_TESTS: dict[str, Test] = {
     ),
 }
 
-# Classes of MLIR's dialects that no .td file describes, by how their text starts.
+# Classes of MLIR's dialects that predicates name with no record in sight, by how their text starts.
 HANDWRITTEN = {
     "quant::QuantizedType": "!quant.",
     "quant::UniformQuantizedType": "!quant.uniform<",
@@ -102,6 +103,12 @@ HANDWRITTEN = {
     "gpu::SparseSpMatHandleType": "!gpu.sparse.spmat_handle<",
     "gpu::SparseSpGEMMOpHandleType": "!gpu.sparse.spgemmop_handle<",
     "LLVM::LLVMStructType": "!llvm.struct<",
+    "LLVM::LLVMPointerType": "!llvm.ptr<",
+    "LLVM::LLVMArrayType": "!llvm.array<",
+    "LLVM::LLVMFunctionType": "!llvm.func<",
+    "LLVM::LLVMTargetExtType": "!llvm.target<",
+    "LLVM::LLVMPPCFP128Type": "!llvm.ppc_fp128<",
+    "LLVM::LLVMX86MMXType": "!llvm.x86_mmx<",
     "LLVM::LLVMVoidType": "!llvm.void<",
     "LLVM::LLVMTokenType": "!llvm.token<",
     "LLVM::LLVMLabelType": "!llvm.label<",
@@ -117,13 +124,17 @@ HANDWRITTEN = {
     "spirv::CooperativeMatrixType": "!spirv.coopmatrix<",
     "spirv::JointMatrixINTELType": "!spirv.jointmatrix<",
     "spirv::VerCapExtAttr": "#spirv.vce<",
+    "spirv::TargetEnvAttr": "#spirv.target_env<",
+    "spirv::InterfaceVarABIAttr": "#spirv.interface_var_abi<",
 }
 
 
 def spelling(thing: Any) -> str:
-    """`!dialect.name<`, whether or not its dialect is declared, and then what follows if not."""
+    """`!dialect.name<`, and after it any parameters that are held as text."""
     if isinstance(thing, OPAQUE):
         return f"{thing.sigil}{thing.dialect}{thing.body}<"
+    if getattr(thing, "assembly_format", None) == VERBATIM:
+        return f"{thing.full_name()}{thing.body}<"
     return f"{thing.full_name()}<" if isinstance(thing, Type | Attribute) else ""
 
 

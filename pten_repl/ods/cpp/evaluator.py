@@ -13,8 +13,16 @@ from typing import Any, NamedTuple, Protocol
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.uniqued import Uniqued
 from pten_repl.ods.cpp.classes import BUILTIN_TESTS, HANDWRITTEN, OPAQUE, Test, spelling
-from pten_repl.ods.cpp.functions import CONSTANTS, FUNCTIONS, METHODS, Undecided, items
+from pten_repl.ods.cpp.functions import (
+    CONSTANTS,
+    FUNCTIONS,
+    METHODS,
+    TEXT_METHODS,
+    Undecided,
+    items,
+)
 from pten_repl.ods.cpp.syntax import Node, parse, plain_name
+from pten_repl.text.formats.class_format import VERBATIM
 
 Bindings = Mapping[str, Any]
 Thunk = Callable[[Bindings], Any]
@@ -22,7 +30,12 @@ Thunk = Callable[[Bindings], Any]
 # Where C++ would assert, as on a cast to the wrong class, the predicate is false.
 MISUSE = AttributeError, TypeError, IndexError, ValueError, ArithmeticError, PtenError
 
-_UNARY = {"!": operator.not_, "-": operator.neg, "~": operator.inv, "+": operator.pos}
+_UNARY: dict[str, Callable[[Any], Any]] = {
+    "!": operator.not_,
+    "-": operator.neg,
+    "~": operator.inv,
+    "+": operator.pos,
+}
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -42,6 +55,7 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "%": lambda a, b: a - b * _quotient(a, b),
     "[]": lambda each, index: items(each)[index],
 }
+_CONTEXTS = ("$_ctxt", "$_builder", "$_builder.getContext()")
 _CASTS = ("cast", "dyn_cast", "dyn_cast_or_null", "dyn_cast_if_present", "cast_or_null")
 _TESTS = (
     "isa",
@@ -165,7 +179,7 @@ class _Compiler:
             return self._apply_to(lambda *values: functools.reduce(combine, values), node.children)
         parts, decisive = [self.part(child) for child in node.children], node.value == "||"
 
-        def evaluate(bindings: Bindings) -> bool:
+        def evaluate(bindings: Bindings) -> Any:
             is_open = False
             for part in parts:
                 if (truth := _truth(part, bindings)) is decisive:
@@ -205,7 +219,7 @@ class _Compiler:
         if name == "static_cast" or re.fullmatch(r"u?int\d*(_t)?|unsigned|float|double", name):
             return self._apply_to(lambda value=0: value, node.children)
         if name.endswith("::get") and (cls := self._scope.find_class(name[:-5])):
-            return self._apply_to(functools.partial(_instance, cls), node.children)
+            return self._construct(cls, node)
         # A dialect's own functions are often named without its namespace.
         spelt = (FUNCTIONS[key] for key in FUNCTIONS if key.endswith(f"::{name}") and name != "get")
         if function := FUNCTIONS.get(name) or next(spelt, None):
@@ -217,15 +231,16 @@ class _Compiler:
         if name in _TESTS or name in _CASTS:
             return self._class_operation(name, classes, node)
         if name in ("getType", "getAttr") and classes:
-            cls = self._scope.find_class(classes[0])
-            build = FUNCTIONS.get(f"{plain_name(classes[0])}::get")
-            if cls is None and build is None:
-                raise _Unknown
-            return self._apply_to(build or functools.partial(_instance, cls), node.children)
+            if cls := self._scope.find_class(classes[0]):
+                return self._construct(cls, node)
+            if build := FUNCTIONS.get(f"{plain_name(classes[0])}::get"):
+                return self._apply_to(build, node.children)
+            raise _Unknown
         known = METHODS.get(name)
         if (owner := self._cast_target(node.children[0])) is not None:
             cls = self._scope.find_class(owner)
-            if not (cls and _parameter_read_by(cls, name)) and "quant::" not in owner:
+            known = TEXT_METHODS.get(name)
+            if not known and not (cls and _parameter_read_by(cls, name)):
                 raise _Unknown
         elif known is None:
             raise _Unknown
@@ -244,6 +259,13 @@ class _Compiler:
                 raise
 
         return self._apply_to(call, node.children)
+
+    def _construct(self, cls: type[Uniqued], node: Node) -> Thunk:
+        given = [child.text.strip() for child in node.children]
+        takes_only_context = len(given) == 1 and given[0] in _CONTEXTS
+        if not given or (cls.assembly_format == VERBATIM and not takes_only_context):
+            raise _Unknown
+        return self._apply_to(functools.partial(_instance, cls), node.children)
 
     def _cast_target(self, node: Node) -> str | None:
         """The class of a dialect that `node` casts to, if it is such a cast."""
@@ -275,9 +297,7 @@ class _Compiler:
         plain = plain_name(name)
         if test := self._scope.class_test(name):
             return test
-        if start := next(
-            (s for key, s in HANDWRITTEN.items() if f"::{key}".endswith(f"::{plain}")), None
-        ):
+        if start := HANDWRITTEN.get(plain):
             return lambda thing: spelling(thing).startswith(start)
         self._leave_unchecked(node)
 

@@ -164,6 +164,13 @@ def _quantized_storage(t: Type) -> re.Match[str]:
     raise Undecided
 
 
+def _address_space(t: Type) -> int:
+    found = re.match(r"!llvm\.ptr<\s*(\d{0,9})", spelling(t))
+    if found is None:
+        raise Undecided
+    return int(found[1] or 0)
+
+
 def _size(thing: Any) -> int:
     return len(thing.entries if isinstance(thing, DictionaryAttr) else items(thing))
 
@@ -233,13 +240,10 @@ METHODS: dict[str, Callable[..., Any]] = {
     "isSignlessIntOrIndexOrFloat": lambda t: _signless(t) or isinstance(t, IndexType | FloatType),
     **{f"is{name}": _is_float(text) for name, text in FLOAT_NAMES.items()},
     "isSignless": lambda t: t.signedness == "signless",
-    "isSigned": lambda t: (
-        t.signedness == "signed" if _integer(t) else _quantized_storage(t)[1] == "i"
-    ),
+    "isSigned": lambda t: t.signedness == "signed",
     "isUnsigned": lambda t: t.signedness == "unsigned",
     "getWidth": lambda t: t.width,
     "getIntOrFloatBitWidth": lambda t: t.width,
-    "getStorageTypeIntegralWidth": lambda t: int(_quantized_storage(t)[2]),
     "getElementType": lambda t: _shaped(t).element_type,
     "getElementTypeBitWidth": lambda t: t.element_type.width,
     "hasRank": lambda t: t.shape is not None,
@@ -302,6 +306,13 @@ METHODS: dict[str, Callable[..., Any]] = {
     "back": lambda thing: items(thing)[-1],
     "drop_front": lambda thing, count=1: items(thing)[count:],
     "drop_back": lambda thing, count=1: items(thing)[: _size(thing) - count],
+}
+
+# Methods of dialects' types that can be answered from their text.
+TEXT_METHODS: dict[str, Callable[..., Any]] = {
+    "getStorageTypeIntegralWidth": lambda t: int(_quantized_storage(t)[2]),
+    "isSigned": lambda t: _quantized_storage(t)[1] == "i",
+    "getAddressSpace": _address_space,
 }
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {

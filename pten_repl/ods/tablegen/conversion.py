@@ -98,10 +98,11 @@ def describe(value: Value) -> str:
 
 
 class _Conversion(Expr):
-    __slots__ = ("operand", "type")
+    __slots__ = ("operand", "size", "type")
 
     def __init__(self, operand: Expr, type: Type) -> None:
         self.operand = operand
+        self.size = operand.size
         self.type = type
 
     def resolve(self, env: Env) -> Value:

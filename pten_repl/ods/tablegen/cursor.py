@@ -61,8 +61,6 @@ class Cursor:
             return PtenError("this string is never closed", at=token.span, hint=hint)
         if token.text in ("'", "“", "”"):
             hint = 'strings take plain double quotes: "text"'
-        elif token.text == "#" and self.peek().kind == "include":
-            hint = "write `include` with no #"
         found = "the end of the text" if token.kind == "end" else repr(shortened(token.text, 40))
         return PtenError(f"expected {wanted}, but found {found}", at=token.span, hint=hint)
 

@@ -3,7 +3,8 @@
 from pathlib import PurePath
 from typing import Any
 
-from pten_repl.ods.tablegen.operators import Call, bit_at
+from pten_repl.ods.tablegen.calls import Call
+from pten_repl.ods.tablegen.operators import bit_at
 from pten_repl.ods.tablegen.records import Records
 from pten_repl.ods.tablegen.values import Bits, Dag, FieldRef, List, Record, Value, Variable, show
 
@@ -42,6 +43,7 @@ def _plain(value: Value) -> Any:
         details = {"kind": "dag", "operator": _plain(value.operator), "args": arguments}
         details |= {"name": value.labels[0]} if value.labels[0] else {}
     elif isinstance(value, Call) and value.operator is bit_at:
-        if isinstance(field := value.operands[0], FieldRef):
+        field = value.operands[0]
+        if isinstance(field, FieldRef):
             details = {"kind": "varbit", "var": field.name, "index": value.operands[1]}
     return {**details, "printable": show(value)}

@@ -39,13 +39,14 @@ class Multiclass(NamedTuple):
 def expand(entries: Sequence[Entry], env: Env, records: Records) -> Iterator[Entry]:
     """`entries` under `env`, with every loop unrolled whose values are known by then."""
     for entry in entries:
-        records.spend(1)
         if isinstance(entry, Record):
+            records.spend_on(entry)
             yield substituted(entry, env)
         elif isinstance(entry, Check):
+            records.spend(1)
             yield substitute_check(entry, env)
         elif isinstance(values := resolve(entry.values, env), List):
-            records.spend(len(values.items) // 8)
+            records.spend(1 + len(values.items) // 4)
             for value in values:
                 env.bindings[entry.variable] = value
                 yield from expand(entry.body, env, records)

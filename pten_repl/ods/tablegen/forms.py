@@ -4,8 +4,9 @@ import functools
 from collections.abc import Callable, Sequence
 
 from pten_repl.ir.diagnostics import PtenError, did_you_mean
+from pten_repl.ods.tablegen.calls import Operator
 from pten_repl.ods.tablegen.conversion import common_type, convert, is_convertible
-from pten_repl.ods.tablegen.operators import Operator, element_type, to_string
+from pten_repl.ods.tablegen.operators import element_type, to_string
 from pten_repl.ods.tablegen.records import Records
 from pten_repl.ods.tablegen.values import (
     INT,
@@ -26,6 +27,7 @@ from pten_repl.ods.tablegen.values import (
     resolve_all,
     show,
     show_type,
+    size_of,
     type_of,
 )
 
@@ -33,11 +35,12 @@ from pten_repl.ods.tablegen.values import (
 class _Choice(Expr):
     """`!if` and `!cond`. Only the chosen value is evaluated, which lets a class recurse."""
 
-    __slots__ = ("conditions", "type", "values")
+    __slots__ = ("conditions", "size", "type", "values")
 
     def __init__(self, conditions: Sequence[Value], values: Sequence[Value], type: Type) -> None:
         self.conditions = conditions
         self.values = values
+        self.size = size_of([*conditions, *values])
         self.type = type
 
     def resolve(self, env: Env) -> Value:
@@ -102,7 +105,7 @@ class _Turn(Env):
 class Comprehension(Expr):
     """`!foreach`, `!filter` or `!foldl`. The operands are the sequence, after a fold's start."""
 
-    __slots__ = ("body", "name", "operands", "records", "type", "variables")
+    __slots__ = ("body", "name", "operands", "records", "size", "type", "variables")
 
     def __init__(
         self,
@@ -118,6 +121,7 @@ class Comprehension(Expr):
         self.variables = variables
         self.operands = operands
         self.body = body
+        self.size = size_of([*operands, body])
         self.type = type
 
     def resolve(self, env: Env) -> Value:
@@ -143,7 +147,7 @@ class Comprehension(Expr):
 
     def _turn(self, env: Env, *values: Value) -> Value:
         result = resolve(self.body, _Turn(env, dict(zip(self.variables, values, strict=True))))
-        self.records.spend(1 + _weight(result))
+        self.records.spend(1 + size_of([self.body]) // 8 + _weight(result))
         return result
 
     def _map_dag(self, dag: Dag, env: Env) -> Dag:
@@ -173,13 +177,14 @@ def _weight(value: Value) -> int:
 class Lookup(Expr):
     """`!cast<Class>(name)`, or with `test`, `!exists<Class>(name)`. The def may come later."""
 
-    __slots__ = ("classes", "name", "records", "test", "type")
+    __slots__ = ("classes", "name", "records", "size", "test", "type")
 
     def __init__(self, records: Records, name: Value, classes: Type, *, test: bool = False) -> None:
         self.records = records
         self.name = name
         self.classes = classes
         self.test = test
+        self.size = size_of([name])
         self.type = INT if test else classes
 
     def resolve(self, env: Env) -> Value:

@@ -3,9 +3,10 @@
 import functools
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pten_repl.ir.diagnostics import PtenError, counted, did_you_mean
+from pten_repl.ods.tablegen.calls import Operator
 from pten_repl.ods.tablegen.conversion import common_type, convert, describe, wrapped
 from pten_repl.ods.tablegen.values import (
     BIT,
@@ -15,21 +16,16 @@ from pten_repl.ods.tablegen.values import (
     Bits,
     BitsOf,
     Code,
-    Compound,
     Dag,
-    Env,
     Expr,
     List,
     ListOf,
     Record,
     Type,
     Value,
-    Variable,
-    any_waiting,
     check_size,
     make_dag,
     make_list,
-    resolve_all,
     show,
     show_type,
     type_of,
@@ -37,67 +33,6 @@ from pten_repl.ods.tablegen.values import (
 
 LIST = ListOf(None)
 RECORD: Type = frozenset()
-
-
-class Operator(NamedTuple):
-    """`fold` returns `NotImplemented` while it cannot tell. A `None` parameter takes anything."""
-
-    name: str
-    fold: Callable[..., Any]
-    parameters: tuple[Type, ...]
-    result: "Type | Callable[..., Type]"  # A function is given the operands' types.
-    optional: int = 0
-    variadic: bool = False
-    takes_unset: bool = False
-    spelling: str | None = None
-
-    def __call__(self, *operands: Value, result: Type = None) -> Value:
-        """Check the operands, and give the result or the expression that will."""
-        most = len(self.parameters)
-        if len(operands) < most - self.optional or (len(operands) > most and not self.variadic):
-            wanted = f"{most - self.optional} to " * bool(self.optional) + counted(most, "operand")
-            raise PtenError(f"!{self.name} takes {wanted}{' or more' * self.variadic}")
-        checked = [convert(v, self.parameters[min(i, most - 1)]) for i, v in enumerate(operands)]
-        if result is None:
-            result = self.result(*map(type_of, checked)) if callable(self.result) else self.result
-        return self.apply(checked, result)
-
-    def apply(self, operands: Sequence[Value], result: Type) -> Value:
-        for operand in operands:
-            if isinstance(operand, Expr):
-                if not isinstance(operand, Compound):
-                    break
-            elif operand is None and not self.takes_unset:
-                break
-        else:
-            folded: Value = self.fold(*operands)
-            if folded is not NotImplemented:
-                return folded
-        return Call(self, operands, result)
-
-
-class Call(Expr):
-    __slots__ = ("operands", "operator", "type")
-
-    def __init__(self, operator: Operator, operands: Sequence[Value], type: Type) -> None:
-        self.operator = operator
-        self.operands = operands
-        self.type = type
-
-    def resolve(self, env: Env) -> Value:
-        return self.operator.apply(resolve_all(self.operands, env), self.type)
-
-    def is_waiting(self, bound: frozenset[Variable] = frozenset()) -> bool:
-        return any_waiting(self.operands, bound)
-
-    def __str__(self) -> str:
-        name, shown = self.operator.name, list(map(show, self.operands))
-        if self.operator.spelling:
-            bare = [o if isinstance(o, str) else show(o) for o in self.operands]
-            return self.operator.spelling.format(*bare)
-        if self.operator.variadic:
-            return functools.reduce(lambda rest, one: f"!{name}({one}, {rest})", reversed(shown))
-        return f"!{name}({', '.join(shown)})"
 
 
 BANG: dict[str, Operator] = {}
@@ -266,7 +201,7 @@ _bang("empty", (None,), INT)(lambda value: int(_size.fold(value) == 0))
 @_bang("listconcat", (LIST, LIST), lambda *each: functools.reduce(common_type, each), variadic=True)
 def concatenate_lists(*lists: List) -> List:
     check_size(sum(each.size for each in lists))
-    element = next((each.type.element for each in lists if each.type.element is not None), None)
+    element = next((each.element for each in lists if each.element is not None), None)
     items = [item for each in lists for item in each.items]
     if not isinstance(element, frozenset):
         items = [convert(item, element) for item in items]
@@ -286,12 +221,12 @@ def _remove(items: List, unwanted: List) -> Any:
     if isinstance(items, Expr) or isinstance(unwanted, Expr):
         return NotImplemented
     dropped = set(unwanted)
-    return make_list([item for item in items if item not in dropped], items.type.element)
+    return make_list([item for item in items if item not in dropped], items.element)
 
 
 @_bang("listflatten", (LIST,), lambda t: e if isinstance(e := element_type(t), ListOf) else t)
 def _flatten(items: List) -> Value:
-    if not isinstance(inner := items.type.element, ListOf):
+    if not isinstance(inner := items.element, ListOf):
         return items
     return concatenate_lists(make_list([], inner.element), make_list([], inner.element), *items)
 
@@ -327,7 +262,7 @@ def list_item(items: List, index: int) -> Value:
 def list_slice(items: List, indices: List) -> Any:
     if isinstance(indices, Expr):
         return NotImplemented
-    return make_list([list_item(items, index) for index in indices], items.type.element)
+    return make_list([list_item(items, index) for index in indices], items.element)
 
 
 _bang("head", (LIST,), element_type)(lambda items: list_item(items, 0))
@@ -337,7 +272,7 @@ _bang("head", (LIST,), element_type)(lambda items: list_item(items, 0))
 def _tail(items: List) -> List:
     if not items.items:
         raise PtenError("an empty list has no tail")
-    return make_list(items.items[1:], items.type.element)
+    return make_list(items.items[1:], items.element)
 
 
 # Bits and records

@@ -183,6 +183,7 @@ class _Parser(ValueParser):
         arguments = self.arguments(cls, name)
         try:
             for heir in heirs:
+                self.records.spend_on(cls)
                 inherit(heir, cls, arguments)
         except PtenError as error:
             raise blamed(error, self.since(name)) from None

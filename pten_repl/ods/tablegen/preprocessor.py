@@ -63,6 +63,8 @@ class Preprocessor:
             if token.kind == "directive":
                 self._obey(token, conditions, enabled)
             elif enabled:
+                if index and (mark := file.tokens[index - 1]).kind == "#":
+                    raise PtenError("`include` takes no #", at=mark.span, hint="remove it")
                 if copied == len(file.tokens) or file.tokens[copied].kind != "text":
                     hint = 'write include "mlir/IR/OpBase.td"'
                     raise PtenError("expected a file name in quotes", at=token.span, hint=hint)

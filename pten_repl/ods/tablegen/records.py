@@ -25,6 +25,7 @@ from pten_repl.ods.tablegen.values import (
     resolve,
     resolve_all,
     show,
+    size_of,
 )
 
 Arguments = dict[Variable, Value]
@@ -193,6 +194,10 @@ class Records:
         self._spent += count
         check_size(self._spent)
 
+    def spend_on(self, record: Record) -> None:
+        """Count one pass over the fields of `record`."""
+        self.spend(1 + size_of(record.fields.values()) // 32)
+
     def anonymous_name(self) -> str:
         self._anonymous += 1
         return f"anonymous_{self._anonymous - 1}"
@@ -212,7 +217,7 @@ class Records:
                 name in record.loose_fields or isinstance(value, Bits)
             ):
                 raise PtenError(
-                    f"field {name!r} of {record.name!r} cannot be resolved: {shortened(show(value))}",
+                    f"field {name!r} of {record.name!r} is stuck at {shortened(show(value))}",
                     at=record.span,
                     hint="it reads a field that is unset, or that reads it in turn",
                 )
@@ -229,6 +234,7 @@ class Records:
             hint = "a class that uses itself needs an !if that ends the recursion"
             raise PtenError(f"uses of {cls.name!r} nest deeper than {MAX_NESTING}", hint=hint)
         self._depth += 1
+        self.spend_on(cls)
         record = Record(self.anonymous_name(), cls.span, anonymous=True)
         _merge(record, cls, ArgumentEnv(cls, arguments))
         self._finish(record)
@@ -237,7 +243,7 @@ class Records:
         return record
 
     def _finish(self, record: Record) -> None:
-        self.spend(1 + len(record.fields) // 16)
+        self.spend_on(record)
         env = _FieldEnv(record)
         for name, value in record.fields.items():
             if isinstance(value, Expr):
@@ -258,12 +264,13 @@ class Records:
 
 
 class _Instance(Expr):
-    __slots__ = ("arguments", "cls", "records", "type")
+    __slots__ = ("arguments", "cls", "records", "size", "type")
 
     def __init__(self, records: Records, cls: Class, arguments: Arguments) -> None:
         self.records = records
         self.cls = cls
         self.arguments = arguments
+        self.size = size_of(arguments.values())
         self.type: Type = cls.type
 
     def resolve(self, env: Env) -> Value:

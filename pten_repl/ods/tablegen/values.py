@@ -4,7 +4,7 @@ A value is `None` (unset, `?`), a `bool` (a bit), an `int`, a `str`, a `Record`,
 `Bits` or a `Dag`. While it still waits for a variable, it is an `Expr`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from pten_repl.ir.diagnostics import MAX_NESTING, PtenError
@@ -58,6 +58,8 @@ class Expr:
 
     __slots__ = ()
     type: Type
+    size: int = 0
+    """How many values are below it. One that is shared counts each time, as resolving it does."""
 
     def resolve(self, env: Env) -> Value:
         raise NotImplementedError
@@ -125,13 +127,12 @@ class Compound:
     def __init__(self, items: Sequence[Value], type: Type) -> None:
         self.items = tuple(items)
         self.type = type
-        # Sharing lets a few lines build a vast tree, so the whole tree is what counts.
-        self.size, self.depth = len(items), 1
-        for item in items:
-            if isinstance(item, Compound):
-                self.size += item.size
-                self.depth = max(self.depth, item.depth + 1)
-        check_size(self.size)
+        self.size = size_of(items)
+        self.depth: int = 1
+        if self.size > len(items):
+            self.depth += max(
+                (each.depth for each in items if isinstance(each, Compound)), default=0
+            )
         if self.depth > MAX_NESTING:
             raise PtenError(f"values nest deeper than {MAX_NESTING}")
 
@@ -151,9 +152,25 @@ class Compound:
         return any_waiting(self.items, bound)
 
 
+_NESTED = Compound, Expr
+
+
+def size_of(values: Collection[Value]) -> int:
+    size = len(values)
+    for value in values:
+        if isinstance(value, _NESTED):
+            size += value.size
+    check_size(size)
+    return size
+
+
 class List(Compound):
     __slots__ = ()
-    type: ListOf
+
+    @property
+    def element(self) -> Type:
+        assert isinstance(self.type, ListOf)
+        return self.type.element
 
     def __str__(self) -> str:
         return f"[{', '.join(map(show, self.items))}]"
@@ -200,7 +217,7 @@ class _OpenList(List, Expr):
     __slots__ = ()
 
     def resolve(self, env: Env) -> Value:
-        return make_list(resolve_all(self.items, env), self.type.element)
+        return make_list(resolve_all(self.items, env), self.element)
 
 
 class _OpenBits(Bits, Expr):
