@@ -4,7 +4,8 @@
 
 Each folder holds model.json, its weights and inputs.npz, as tests/paddle/exporters/make_models.py
 writes them. `run` is compared with the predictor with oneDNN off; the time from starting a process
-to its first result, with the predictor's defaults. Every time is the best of several turns.
+to its first result, with the predictor's defaults. Every time is the best of several turns. Both
+sides use every core, or OMP_NUM_THREADS of them.
 """
 
 import os
@@ -13,7 +14,7 @@ import sys
 import time
 from pathlib import Path
 
-THREADS = str(os.cpu_count())
+THREADS = os.environ.get("OMP_NUM_THREADS") or str(os.cpu_count())
 TURNS = 3
 
 INPUTS = """

@@ -1,11 +1,14 @@
 """Convolutions in any number of dims, over [N, C, *spatial] arrays, as matrix products."""
 
+import itertools
 import math
 
 from pten_kernels.arrays import Array, ArrayModule, in_float32
 from pten_kernels.windows import Dims, Window, gathered, overlap_added, padded
 
 _BAND_BYTES = {"numpy": 1 << 23, "cupy": 1 << 29}
+_CACHED_ELEMENTS = 100_000
+_WIDE = 20
 
 
 @in_float32
@@ -16,7 +19,8 @@ def convolve(xp: ArrayModule, x: Array, weight: Array, window: Window, groups: i
     if channels != weight.shape[1] * groups:
         raise ValueError(f"{channels} channels do not fit a filter of {list(weight.shape)}")
     if weight.shape[:2] == (groups, 1) and groups > 1:
-        return _depthwise(xp, x, weight, window, counts)
+        is_wide = counts[-1] >= _WIDE and len(dims) == 2 and x.size and xp.__name__ == "numpy"
+        return (_depthwise_planes if is_wide else _depthwise)(xp, x, weight, window, counts)
     depth = math.prod(weight.shape[1:])
     rows = weight.reshape(groups, len(weight) // groups, depth)
     patches = gathered(xp, padded(xp, x, window.pads), window, counts)
@@ -49,6 +53,27 @@ def _depthwise(xp: ArrayModule, x: Array, weight: Array, window: Window, counts:
     within, between = "ijk"[:rank], "xyz"[:rank]
     out = xp.einsum(f"n{within}{between}c,{within}c->n{between}c", patches, taps)
     return xp.ascontiguousarray(xp.moveaxis(out, -1, 1))
+
+
+def _depthwise_planes(
+    xp: ArrayModule, x: Array, weight: Array, window: Window, counts: Dims
+) -> Array:
+    """Each channel by itself, a few at a time so that their patches stay in a CPU's cache."""
+    (top, bottom), sides = window.pads
+    whole_rows = window.strides == (1, 1)
+    x = padded(xp, x, [(top, bottom + whole_rows), sides])
+    # Run over the padding as well, and a tap's patch is one contiguous copy. The spare row at the
+    # bottom keeps the last windows inside the array.
+    positions = (counts[0], x.shape[3]) if whole_rows else counts
+    patches = gathered(xp, x, window, positions)
+    rows = weight.reshape(len(weight), 1, -1)
+    out = xp.empty((*x.shape[:2], 1, math.prod(positions)), x.dtype)
+    step = max(1, _CACHED_ELEMENTS // patches[0, 0].size)
+    for image, start in itertools.product(range(len(x)), range(0, len(weight), step)):
+        some = slice(start, start + step)
+        columns = patches[image, some].reshape(-1, rows.shape[2], out.shape[3])
+        xp.matmul(rows[some], columns, out=out[image, some])
+    return xp.ascontiguousarray(out.reshape(*x.shape[:2], *positions)[..., : counts[1]])
 
 
 @in_float32

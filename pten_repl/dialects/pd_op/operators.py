@@ -9,6 +9,7 @@ from pten_repl.define.sketch import builder_for
 from pten_repl.dialects.pd_op import pd_op
 from pten_repl.dialects.pd_op.promotion import category, promoted
 from pten_repl.dialects.pd_op.slicing import OPEN_END
+from pten_repl.ir.builder import Builder
 from pten_repl.ir.diagnostics import PtenError, shortened
 from pten_repl.tensors.base import TensorBase
 from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
@@ -88,8 +89,8 @@ def _as(thing: Any, dtype: DType) -> Any:
         return thing if thing.dtype == dtype else pd_op.cast(thing, dtype=dtype)
     if is_integer(dtype) and not np.iinfo(dtype).min <= thing <= np.iinfo(dtype).max:
         raise PtenError(f"{thing} does not fit {dtype}", hint="cast the tensor with .astype(...)")
-    if isinstance(thing, complex):
-        return DenseTensor.wrap(np.asarray(thing, dtype))
+    if isinstance(thing, complex) or Builder.active() is None:
+        return DenseTensor.wrap(np.asarray(thing).astype(dtype))
     return pd_op.full(shape=[], value=thing, dtype=dtype)
 
 

@@ -8,7 +8,7 @@ from pten_kernels.arrays import Array, ArrayModule
 from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.attributes import DTypeName, Place, Shape
 from pten_repl.dialects.pd_op.samples import case
-from pten_repl.dialects.pd_op.shapes import Meta, like, unchanged
+from pten_repl.dialects.pd_op.shapes import Meta, like, require, unchanged
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.operation import Value
 from pten_repl.ir.traits import ProgramInput, ProgramOutput, Pure
@@ -88,7 +88,10 @@ def print_(
     print_phase: str = "BOTH",
     is_forward: bool = True,
 ) -> Meta:
-    """Print `message`, a description of `x` and its first `summarize` elements, and give `x`."""
+    """Print `message`, a description of `x` and its first `summarize` elements, and give `x`.
+
+    It prints each time that it runs: a limit in `first_n` is refused.
+    """
     return like(x)
 
 
@@ -96,6 +99,7 @@ def print_(
 def _(
     xp: ArrayModule, x: DenseTensor, *, message: str, summarize: int, frame: Frame, **asked: Any
 ) -> DenseTensor:
+    require(asked["first_n"] <= 0, "it cannot print only the first times; set first_n to -1")
     if asked["print_phase"].upper() != ("BACKWARD" if asked["is_forward"] else "FORWARD"):
         name = frame.op.operands[0].name
         facts: dict[str, Any] = {"name": name, "type": x.dtype, "shape": list(x.shape)}
