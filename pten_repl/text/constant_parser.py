@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import binascii
+import functools
 import io
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -33,6 +34,7 @@ from pten_repl.ir.types import (
 from pten_repl.ir.uniqued import Type
 from pten_repl.text.decimals import read_decimals
 from pten_repl.text.literals import float_bits, integer_value
+from pten_repl.text.scanner import number_token
 
 if TYPE_CHECKING:
     from pten_repl.text.attribute_parser import AttributeParser
@@ -43,11 +45,8 @@ _BULK_LENGTH = 512
 _HEX_PIECE = 1 << 16
 
 
-class _Scalar(NamedTuple):
-    """A number, `true` or `false` as written; or `"` and then a string's value."""
-
-    text: str
-    start: int
+_Scalar = tuple[str, int]
+"""A number, `true` or `false` as written, or `"` and then a string's value; and where it starts."""
 
 
 class _Literal:
@@ -68,12 +67,17 @@ class _Literal:
         parser, start = self.parser, self.parser.pos
         if depth > MAX_NESTING:
             raise parser.error(f"lists may nest at most {MAX_NESTING} deep")
-        shapes = parser.delimited(
-            "[]", lambda: self._list(depth + 1) if parser.peek("[") else self._element()
-        )
+        shapes = parser.delimited("[]", functools.partial(self._item, depth))
         if len(set(shapes)) > 1:
             raise parser.error("the items of this list differ in shape", start)
         return len(shapes), *(shapes[0] if shapes else ())
+
+    def _item(self, depth: int) -> tuple[int, ...]:
+        start = self.parser.pos
+        if number := self.parser.take(number_token):
+            self.scalars.append((number, start))
+            return ()
+        return self._list(depth + 1) if self.parser.peek("[") else self._element()
 
     def _element(self) -> tuple[int, ...]:
         parser = self.parser
@@ -100,8 +104,8 @@ class _Literal:
                     raise parser.error(f"an element of type {element} must be a string", start)
             strings = [text[1:] for text, _ in self.scalars]
             return parser.make(self.start, DenseStringElementsAttr, strings, type_)
-        if self.shape is None and self.scalars and self.scalars[0].text.startswith('"'):
-            data = parser.located(self.start, _from_hex, self.scalars[0].text[1:], type_)
+        if self.shape is None and self.scalars and self.scalars[0][0].startswith('"'):
+            data = parser.located(self.start, _from_hex, self.scalars[0][0][1:], type_)
             return parser.make(self.start, DenseElementsAttr, data, type_)
         part = element.element_type if isinstance(element, ComplexType) else element
         if self.pairs * 2 != (0 if part is element else len(self.scalars)):
@@ -113,10 +117,10 @@ class _Literal:
 def _scalar(parser: AttributeParser) -> _Scalar:
     start = parser.pos
     if parser.peek('"'):
-        return _Scalar('"' + parser.string(), start)
+        return '"' + parser.string(), start
     if parser.peek(_BOOLEANS) and parser.peek_keyword() in _BOOLEANS:
-        return _Scalar(parser.keyword(), start)
-    return _Scalar(parser.number(), start)
+        return parser.keyword(), start
+    return parser.number(), start
 
 
 def _pack(parser: AttributeParser, scalars: list[_Scalar], element: Type) -> bytes:

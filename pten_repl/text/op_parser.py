@@ -17,7 +17,7 @@ from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text import resources
 from pten_repl.text.attribute_parser import TYPE_EXTENT, AttributeParser
 from pten_repl.text.formats.op_format import OpFormat, custom_syntax, op_format
-from pten_repl.text.hooks import call_hook
+from pten_repl.text.hooks import Syntax, call_hook
 from pten_repl.text.literals import SUFFIX_NAME
 from pten_repl.text.op_state import OpState
 from pten_repl.text.replay import Replayer
@@ -49,6 +49,7 @@ class OpParser(AttributeParser):
         self._replayer = Replayer(source, self._values)
         self._enclosing: list[OpDef] = []
         self._definitions: dict[str, OpDef] = {}
+        self._syntaxes: dict[OpDef, OpFormat | Syntax | None] = {}
         self._signatures: dict[str, tuple[list[Type], list[Type]]] = {}
         self._attribute_sets: dict[Hashable, DictionaryAttr] = {}
 
@@ -286,7 +287,9 @@ class OpParser(AttributeParser):
 
     def _custom(self, state: OpState) -> None:
         definition = state.definition
-        syntax = custom_syntax(definition)
+        if definition not in self._syntaxes:
+            self._syntaxes[definition] = custom_syntax(definition)
+        syntax = self._syntaxes[definition]
         if isinstance(syntax, OpFormat):
             syntax.read(self, state)
             if syntax.hooks:

@@ -1,12 +1,18 @@
 """An op that is being read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 
 from pten_repl.ir.definitions import OpDef
 from pten_repl.ir.diagnostics import PtenError, counted, shortened
 from pten_repl.ir.operation import Block, Region
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text.scopes import Name
+
+
+def check_type_count(operands: Sized, types: Sized) -> None:
+    if len(operands) != len(types):
+        has = counted(len(operands), "operand")
+        raise PtenError(f"the op has {has}, but {counted(len(types), 'operand type')}")
 
 
 class OpState:
@@ -24,9 +30,7 @@ class OpState:
         self.infers_results = False
 
     def add_operands(self, operands: Sequence[Name], types: Sequence[Type | None]) -> None:
-        if len(operands) != len(types):
-            has = counted(len(operands), "operand")
-            raise PtenError(f"the op has {has}, but {counted(len(types), 'operand type')}")
+        check_type_count(operands, types)
         self.operands += operands
         self.operand_types += types
 

@@ -25,7 +25,7 @@ def token(pattern: str) -> Matcher:
 _space: Callable[[str, int], Any] = re.compile(SPACE, re.ASCII).match
 _keyword = token(BARE_NAME)
 _string = token(STRING)
-_number = token(NUMBER)
+number_token = token(NUMBER)
 _ANY_TOKEN = rf"{STRING}|[%#!@^]?[\w$.]+|->|\S|"
 
 
@@ -106,10 +106,10 @@ class Scanner:
 
     def number(self, what: str = "a number") -> str:
         """The literal as it is written, since its meaning depends on a type that may follow."""
-        if literal := self.take(_number):
+        if literal := self.take(number_token):
             return literal
         if self.accept("-") and not self.peek("-"):
-            return "-" + self.require(_number, what)
+            return "-" + self.require(number_token, what)
         raise self.expected(what)
 
     def integer(self) -> int:

@@ -21,11 +21,11 @@ from pten_repl.text.formats.elements import Custom, Fields
 from pten_repl.text.formats.op_reader import ALL, ATTR_DICT, PROP_DICT, OpFormatReader, as_list
 from pten_repl.text.formats.output import Output
 from pten_repl.text.hooks import Directive, Syntax, Unprintable
+from pten_repl.text.op_state import OpState, check_type_count
 
 if TYPE_CHECKING:
     from pten_repl.text.op_parser import OpParser
     from pten_repl.text.op_printer import OpPrinter
-    from pten_repl.text.op_state import OpState
 
 _type_of = operator.attrgetter("type")
 
@@ -38,6 +38,7 @@ class OpFormat:
         self.bound = set(reader.bound)
         self.hooks = [each.name for each in self.root.walk() if isinstance(each, Custom)]
         self.values = {"operand": definition.operands, "result": definition.results}
+        self.attribute_keys = [("attribute", each.name) for each in definition.attributes]
         self.has_blocks = bool(definition.regions or definition.successors)
         self.typed = [
             value.name
@@ -46,6 +47,14 @@ class OpFormat:
             if reader.is_bound(f"{kind} type", value.name)
         ]
         """The operands and results whose types the text shows."""
+        self.shown = [
+            (value, key)
+            for kind, values in self.values.items()
+            for value in values
+            if (key := (f"{kind} type", value.name)) in self.bound
+        ]
+        """Those of them that it shows one by one, with their fields."""
+        self.shown_together = [kind for kind in self.values if (f"{kind} type", ALL) in self.bound]
         self.untyped = self._untyped(reader)
         """The operands and results, by kind, whose types the definition does not give."""
         self.sizes = {
@@ -82,32 +91,29 @@ class OpFormat:
     def read(self, parser: OpParser, state: OpState) -> None:
         definition, fields = self.definition, Fields()
         self.root.read(parser, fields)
-        state.add_attributes(fields.get(PROP_DICT, {}))
-        state.add_attributes(fields.get(ATTR_DICT, {}))
-        named = {a.name: fields.get(("attribute", a.name)) for a in definition.attributes}
-        if self.hooks:
-            named = dict(wrap_attributes(definition, named))
-        state.add_attributes({name: value for name, value in named.items() if value is not None})
+        named = {key[1]: fields[key] for key in self.attribute_keys if key in fields}
+        state.attributes = wrap_attributes(definition, named) if self.hooks else named
+        for key in (PROP_DICT, ATTR_DICT):
+            if key in fields:
+                state.add_attributes(fields[key])
 
         groups = self._gather(state, fields, "operand", "operand")
         state.operands = [operand for group in groups for operand in group]
-        known: KnownTypes = {}
-        for kind, values in self.values.items():
-            if (f"{kind} type", ALL) in self.bound:
-                types = fields.get((f"{kind} type", ALL), ())
-                if kind == "operand":
-                    _check_count(len(types), state.operands, "operand")
-                names = [value.name for value in values]
-                known.update(zip(names, self._split(state, kind, types), strict=True))
-            for value in values:
-                if (key := (f"{kind} type", value.name)) in self.bound:
-                    known[value.name] = _flat(value, fields.get(key))
+        known: KnownTypes = {value.name: _flat(value, fields.get(key)) for value, key in self.shown}
+        for kind in self.shown_together:
+            types = fields.get((f"{kind} type", ALL), ())
+            if kind == "operand":
+                check_type_count(state.operands, types)
+            names = [value.name for value in self.values[kind]]
+            known.update(zip(names, self._split(state, kind, types), strict=True))
         complete = complete_types(definition, known, state.attributes)
         for value, group in zip(definition.operands, groups, strict=True):
             types = complete.get(value.name, [None])
             if value.name not in known and len(types) == 1:
                 types = [*types] * len(group)
-            _check_count(len(types), group, f"value of ${value.name}")
+            if len(types) != len(group):
+                has = f"{counted(len(group), 'value')} for ${value.name}"
+                raise PtenError(f"the op has {has}, but {counted(len(types), 'type')}")
             state.operand_types += types
         self._read_results(state, complete)
         if definition.regions:
@@ -215,13 +221,6 @@ class OpFormat:
         )
         if list(inferred) != [result.type for result in op.results]:
             raise Unprintable
-
-
-def _check_count(count: int, values: Sequence[Any], noun: str) -> None:
-    if count != len(values):
-        plural = noun.replace(" ", "s ", 1) if " " in noun else None
-        has = counted(len(values), noun, plural)
-        raise PtenError(f"the op has {has}, but {counted(count, 'type')} for that")
 
 
 def _flat(value: ValueDef, field: Any) -> Sequence[Any]:
