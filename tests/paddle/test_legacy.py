@@ -105,6 +105,15 @@ def test_what_cannot_be_translated_is_opaque_and_can_be_cut_away(written, inputs
     np.testing.assert_array_equal(run(cut(program, "%y"), [X])[0], abs(X))
 
 
+def test_ops_of_paddle_1_that_no_later_paddle_runs(written):
+    image = op("reshape", {"X": "x"}, {"Out": "i"}, shape=[1, 1, 2, 3])
+    program = written([image, op("pad2d", {"X": "i"}, {"Out": "y"}, paddings=[0, 1, 2, 3])])
+    np.testing.assert_array_equal(run(program, [X])[0][0, 0], np.pad(X, [(0, 1), (2, 3)]))
+    ids = op("arg_max", {"X": "x"}, {"Out": "i"}, axis=1, keepdims=True)
+    program = written([ids, op("one_hot", {"X": "i"}, {"Out": "y"}, depth=4)])
+    np.testing.assert_array_equal(run(program, [X])[0], np.eye(4)[X.argmax(1)])
+
+
 def test_the_location_is_the_users_innermost_frame(written):
     stack = [
         '  File "export.py", line 9, in <module>',
@@ -149,6 +158,13 @@ def test_a_total_may_start_as_one_number(written):
     top, step = loop(3, 1)
     program = written([fill("y", 0), *top], [binary("elementwise_add", "y", "x", "y"), *step])
     np.testing.assert_array_equal(run(program, [X])[0], 3 * X)
+
+
+def test_a_variable_may_lose_a_dim_in_a_loop(written):
+    top, step = loop(2, 1)
+    shrink = op("reduce_sum", {"X": "y"}, {"Out": "y"}, dim=[0])
+    program = written([op("assign", {"X": "x"}, {"Out": "y"}), *top], [shrink, *step])
+    assert run(program, [X])[0].tolist() == X.sum()
 
 
 def test_nested_loops_are_not_translated_exponentially_often(written):

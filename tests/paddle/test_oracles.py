@@ -32,7 +32,8 @@ VISION = runpy.run_path(str(EXPORTERS / "vision_sizes.py"))["SIZES"]
 
 def in_paddle(major, script, *arguments):
     command = [paddle_python(major), "-B", EXPORTERS / script, *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    env = os.environ | {"OMP_NUM_THREADS": "1"}  # Its idle threads spin, and slow the other tests.
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-2000:]
     return done.stdout
 

@@ -7,10 +7,22 @@ from pten_repl.execute.running import run
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.paddle import saving
 from pten_repl.paddle.addressing import layer_of
+from pten_repl.paddle.cutting import cut
 from pten_repl.paddle.loading import load
 from pten_repl.paddle.saving import save
 from pten_repl.text.parsing import parse
-from tests.paddle.recorded import LENET, MLP, MODELS, RUNNABLE, SPLIT, assert_matches, copied, label
+from tests.paddle.recorded import (
+    LENET,
+    MLP,
+    MODELS,
+    RUNNABLE,
+    SPLIT,
+    assert_all_close,
+    assert_matches,
+    copied,
+    inputs_of,
+    label,
+)
 
 SEQUENCES = MODELS / "v2/sequence_lod"
 IN_PLACE = """
@@ -49,6 +61,15 @@ def test_a_function_is_saved_and_an_in_place_op_spares_what_is_still_needed(tmp_
     save(program, tmp_path)
     x = {"x": np.array([0.5, -1], np.float32)}
     np.testing.assert_array_equal(run(load(tmp_path), x), run(program, x))
+
+
+def test_each_output_is_a_value_of_its_own_as_paddles_predictor_needs(tmp_path):
+    program = cut(load(MLP), None, ["x", 9, 9])
+    save(program, tmp_path)
+    copy = load(tmp_path)
+    makers = [op.operands[0].op.name for op in copy.walk() if op.name == "pd_op.fetch"]
+    assert makers == ["pd_op.assign", "pd_op.relu", "pd_op.assign"]
+    assert_all_close(run(copy, inputs_of(MLP)), run(program, inputs_of(MLP)), 0)
 
 
 def test_ops_that_paddle_lacks_are_named(tmp_path):

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from pten_repl.ir.builder import Builder
 from pten_repl.ir.diagnostics import MAX_NESTING, PtenError
 from pten_repl.ir.operation import Block, Region, Value
@@ -13,6 +15,7 @@ from pten_repl.paddle.legacy.emitting import Emitter, Scope, dtype_name
 from pten_repl.paddle.legacy.locations import Locator
 from pten_repl.paddle.legacy.program_desc import LegacyOp, ProgramDesc
 from pten_repl.paddle.pir.retyping import widened
+from pten_repl.tensors.dtypes import as_dtype
 from pten_repl.tensors.ir_types import spec_of
 
 # What `paddle.jit.to_static` puts in a variable that Python has not yet assigned.
@@ -149,16 +152,12 @@ class ControlFlow:
         types = []
         for name, names in sources.items():
             values = [arm.scope.get(source) for arm, source in zip(arms, names, strict=True)]
-            defined = [v for v in values if v and not _is_undefined(v)] or list(
-                filter(None, values)
-            )
-            if not defined:
+            if not (present := list(filter(None, values))):
                 raise PtenError(f"neither arm of an 'if' sets {name!r}")
-            types.append(_joined(defined[0].type, defined[-1].type, name))
+            defined = [value for value in present if not _is_undefined(value)] or present
+            types.append(type_ := _joined(defined[0].type, defined[-1].type, name))
             for arm, value, yielded in zip(arms, values, yields, strict=True):
-                yielded.append(
-                    value if value and value in defined else _filler(arm.emit, types[-1])
-                )
+                yielded.append(value if value and value in defined else _filler(arm.emit, type_))
         for arm, yielded in zip(arms, yields, strict=True):
             arm.emit.builder.create("cf.yield", [yielded])
         regions = [Region([arm.emit.builder.block]) for arm in arms]
@@ -183,13 +182,9 @@ class ControlFlow:
             arguments = {name: block.add_argument(type_, name) for name, type_ in types.items()}
             body.scope.update(arguments)
             self._ops(index, body.emit.builder, body.scope)
-            wider = {}
-            for name in (name for name in names if name in body.scope):
-                last = body.scope[name].type
-                known = name in first or (index, name) in self._loop_types
-                wider[name] = self._loop_types[index, name] = (
-                    _grown(types[name], last, name) if known else last
-                )
+            wider = {name: body.scope[name].type for name in names if name in body.scope}
+            wider |= {name: _grown(type_, wider[name], name) for name, type_ in types.items()}
+            self._loop_types |= {(index, name): type_ for name, type_ in wider.items()}
             if wider == types:
                 break
             types = wider
@@ -250,18 +245,14 @@ def _joined(one: Type, other: Type, name: str) -> Type:
 
 
 def _grown(before: Type, after: Type, name: str) -> Type:
-    """As in `total = 0; total = total + x`, a loop may give a variable a dtype and more dims."""
-    if isinstance(before, TensorType) and isinstance(after, TensorType):
-        old, new = before.shape or (), after.shape or ()
-        rank = max(len(old), len(new))
-        before, after = (
-            TensorType.get(
-                after.context, (1,) * (rank - len(dims)) + dims, after.element_type, None
-            )
-            if after.shape is not None and before.shape is not None
-            else TensorType.get(after.context, None, after.element_type, None)
-            for dims in (old, new)
-        )
+    """As in `total = 0; total = total + x`, a loop may give a number another dtype and dims."""
+    old, new = spec_of(before), spec_of(after)
+    if old and new and isinstance(after, TensorType):
+        dims = old.dims
+        if dims is not None and set(dims) <= {1} and len(dims) < len(new.dims or ()):
+            dims = (1,) * len(new.dims or ())
+        if np.can_cast(as_dtype(old.dtype), as_dtype(new.dtype), "same_kind"):
+            before = TensorType.get(after.context, dims, after.element_type, None)
     return _joined(before, after, name)
 
 

@@ -86,9 +86,17 @@ class _Writer:
             elif op.results:
                 self._ids[op.results[0]] = self._id(op.operands[0], op)
         # Paddle takes its outputs in the order of the ops, whatever their `col`.
-        for col, value in enumerate(entry.outputs):
-            name = fetched[col].attrs["name"] if is_as_fetched else ""
-            nodes.append(self._fetch(value, name or f"fetch_name_{col}", col))
+        names = [op.attrs["name"] for op in fetched] if is_as_fetched else []
+        taken = {"", *entry.inputs, *self.parameters}
+        if len(set(names) - taken) < len(entry.outputs):
+            names = [f"fetch_name_{col}" for col in range(len(entry.outputs))]
+        named = {self._ids[v] for v in (*entry.inputs.values(), *self.parameters.values())}
+        for col, (name, value) in enumerate(zip(names, entry.outputs, strict=True)):
+            if self._ids[value] in named:  # Paddle's predictor gives a value only one name.
+                nodes.append(self._handing_on("1.assign", value, []))
+                self._ids[value] = nodes[-1]["O"][0]["%"]
+            named.add(self._ids[value])
+            nodes.append(self._fetch(value, name, col))
         return nodes
 
     def _data(self, name: str, value: Value) -> Json:

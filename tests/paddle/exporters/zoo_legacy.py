@@ -1,5 +1,6 @@
 """What only Paddle 2 can export."""
 
+import paddle
 from paddle import static
 from zoo_operands import computed, image, ints, rows
 
@@ -21,7 +22,26 @@ def resized(op, x, **attrs):
     return legacy(f"{op}_interp", {"X": image(x)}, interp_method=op, **attrs)
 
 
+def sequences(x):
+    """The LoD ops. Each result is pooled, as only a tensor with no LoD is fetched as an array."""
+    words = legacy("lod_reset", {"X": x.reshape([72, 6])}, target_lod=[0, 8, 40, 72])
+    words.desc.set_lod_level(1)
+    padded, lengths = static.nn.sequence_pad(words, paddle.zeros([1]))
+    offsets = paddle.to_tensor([[1], [0], [4]])
+    results = [
+        static.nn.sequence_unpad(padded * 2, lengths),
+        static.nn.sequence_concat([words, words]),
+        static.nn.sequence_expand_as(x, words),
+        static.nn.sequence_reshape(words, 12),
+        static.nn.sequence_slice(words, offsets, offsets + 2),
+    ]
+    for result in results:
+        result.desc.set_lod_level(1)
+    return [static.nn.sequence_pool(result, "sqrt") for result in results]
+
+
 LEGACY = {
+    "sequences": sequences,
     "axis": lambda x: [
         legacy("elementwise_add", {"X": image(x), "Y": x[0, :4]}, axis=1),
         legacy("elementwise_mul", {"X": image(x), "Y": x[:, :4]}, axis=0),
