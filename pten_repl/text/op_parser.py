@@ -253,7 +253,7 @@ class OpParser(AttributeParser):
                     return f"{dialect_name}.{name}"
                 known += dialect.ops
         self.context.load_builtin_dialects()
-        dialects = self.context.dialects.values()
+        dialects = list(self.context.dialects.values())
         full = [each.ops[name].name for each in dialects if name in each.ops]
         hint = f"did you mean {full[0]!r}?" if full else did_you_mean(name, known)
         raise PtenError(f"there is no op {name!r}", hint=hint or "an op's name is dialect.mnemonic")
