@@ -190,6 +190,13 @@ class Catalog:
         interface = _last(self._interfaces, name)
         return interface is not None and interface.is_a("AttrInterface")
 
+    def verifies_in_cpp(self, interface: str) -> bool:
+        # `DeclareOpInterfaceMethods` makes a namesake that lacks the verifier, so ask them all.
+        namesakes = self._interfaces.get(interface, [])
+        return interface == "SymbolUserOpInterface" or any(
+            fields.text(r, "verify") for r in namesakes
+        )
+
     def class_test(self, name: str) -> Test | None:
         plain = plain_name(name)
         if builtin := BUILTIN_TESTS.get(plain):

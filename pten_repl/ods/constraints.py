@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,6 +16,7 @@ from pten_repl.ods.attribute_values import wrapper
 from pten_repl.ods.catalog import Catalog
 from pten_repl.ods.cpp.classes import builtin_class
 from pten_repl.ods.cpp.evaluator import MISUSE, Expression, compile_expression
+from pten_repl.ods.cpp.functions import Undecided
 from pten_repl.ods.cpp.syntax import plain_name
 from pten_repl.ods.enums import read_enumeration
 from pten_repl.ods.predicates import predicate_text
@@ -103,6 +103,12 @@ class Constraints:
                 given = zeros.get(constraint.cls.__name__, given)
             return to_attribute(context, given, constraint)
 
+        # A class of the dialect itself has no instances until the dialect is declared.
+        if cls and cls.dialect_name == "builtin":
+            try:
+                default(self.catalog.context)
+            except PtenError:
+                return AttributeDef(name, constraint, True, default_text=text)
         return AttributeDef(name, constraint, True, default, text, filled=not optional)
 
     def of_region(self, record: Record) -> Constraint:
@@ -124,7 +130,7 @@ def _layers(attribute: Record | None) -> Iterator[Record]:
 def _name_of(record: Record) -> str:
     if record.anonymous:
         wrapped = fields.child(record, "baseType") or fields.child(record, "baseAttr")
-        return _name_of(wrapped) if wrapped else re.sub(r"^_", "", list(record.classes)[-1])
+        return _name_of(wrapped) if wrapped else list(record.classes)[-1]
     return record.name
 
 
@@ -133,5 +139,5 @@ def _built(call: Expression, text: str, context: IrContext) -> Any:
         return call.evaluate(bindings_for(context))
     except PtenError:
         raise
-    except MISUSE:
+    except (Undecided, *MISUSE):
         raise PtenError(f"cannot evaluate {text}") from None

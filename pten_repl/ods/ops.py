@@ -72,7 +72,7 @@ class _OpReader:
         definition = dataclasses.replace(
             schema,
             traits=(*traits.read(), *self._traits),
-            unchecked=(*self._unchecked, *traits.unchecked),
+            unchecked=tuple(dict.fromkeys([*self._unchecked, *traits.unchecked])),
         )
         self._check_groups(definition)
         return definition

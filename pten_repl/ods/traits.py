@@ -129,7 +129,8 @@ class TraitReader:
         if name == "ConditionallySpeculatable":
             return None
         known = _native_traits().get(name)
-        if fields.text(record, "verify") or not (known or record.is_a("Interface")):
+        is_foreign = not known and not record.is_a("Interface")
+        if is_foreign or self._constraints.catalog.verifies_in_cpp(name):
             self.unchecked.append(f"whatever {name} verifies in C++")
         return known or Trait(name)
 

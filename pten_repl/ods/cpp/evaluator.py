@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, Protocol
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.uniqued import Uniqued
 from pten_repl.ods.cpp.classes import BUILTIN_TESTS, HANDWRITTEN, OPAQUE, Test, spelling
+from pten_repl.ods.cpp.dialect_functions import dialect_function
 from pten_repl.ods.cpp.functions import (
     CONSTANTS,
     FUNCTIONS,
     METHODS,
-    TEXT_METHODS,
     Undecided,
     items,
 )
@@ -218,12 +218,12 @@ class _Compiler:
             return self._class_operation(name, classes, node)
         if name == "static_cast" or re.fullmatch(r"u?int\d*(_t)?|unsigned|float|double", name):
             return self._apply_to(lambda value=0: value, node.children)
+        if name.endswith("::get") and not node.children:
+            raise _Unknown  # Even a context is missing: the record leaves this call unfinished.
+        if function := FUNCTIONS.get(name) or dialect_function(name):
+            return self._apply_to(function, node.children)
         if name.endswith("::get") and (cls := self._scope.find_class(name[:-5])):
             return self._construct(cls, node)
-        # A dialect's own functions are often named without its namespace.
-        spelt = (FUNCTIONS[key] for key in FUNCTIONS if key.endswith(f"::{name}") and name != "get")
-        if function := FUNCTIONS.get(name) or next(spelt, None):
-            return self._apply_to(function, node.children)
         raise _Unknown
 
     def _method(self, node: Node) -> Thunk:
@@ -239,7 +239,7 @@ class _Compiler:
         known = METHODS.get(name)
         if (owner := self._cast_target(node.children[0])) is not None:
             cls = self._scope.find_class(owner)
-            known = TEXT_METHODS.get(name)
+            known = dialect_function(f"{plain_name(owner)}::{name}")
             if not known and not (cls and _parameter_read_by(cls, name)):
                 raise _Unknown
         elif known is None:
@@ -262,8 +262,7 @@ class _Compiler:
 
     def _construct(self, cls: type[Uniqued], node: Node) -> Thunk:
         given = [child.text.strip() for child in node.children]
-        takes_only_context = len(given) == 1 and given[0] in _CONTEXTS
-        if not given or (cls.assembly_format == VERBATIM and not takes_only_context):
+        if cls.assembly_format == VERBATIM and (given[1:] or given[0] not in _CONTEXTS):
             raise _Unknown
         return self._apply_to(functools.partial(_instance, cls), node.children)
 

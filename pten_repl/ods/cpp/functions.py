@@ -91,6 +91,20 @@ def _like(type_: Type, element: Type) -> Type:
     return type_.with_element_type(element) if isinstance(type_, ShapedType) else element
 
 
+def _drop_dim(vector: VectorType, axis: int) -> Type:
+    kept = [
+        (size, at in vector.scalable) for at, size in enumerate(vector.shape or ()) if at != axis
+    ]
+    return _vector_type([size for size, _ in kept], vector.element_type, [flag for _, flag in kept])
+
+
+def _widened(vector: Any, factor: int) -> Type:
+    element, width = vector.element_type, vector.element_type.width * factor
+    if isinstance(element, FloatType):
+        return _like(vector, FloatType.get(vector.context, f"f{width}"))
+    return _like(vector, IntegerType.get(vector.context, width, element.signedness))
+
+
 def _bools_like(type_: Type) -> Type:
     if spelling(type_).startswith("!llvm.vec<"):
         raise Undecided
@@ -108,67 +122,6 @@ def _is_strided(memref: MemRefType) -> bool:
     if re.search("mod|div", str(memref.layout)):
         return False
     return len(getattr(memref.layout, "results", ())) == 1
-
-
-def _is_llvm_float(t: Type) -> bool:
-    if isinstance(t, FloatType):
-        return t.name in ("bf16", "f16", "f32", "f64", "f80", "f128")
-    return spelling(t).startswith("!llvm.ppc_fp128<")
-
-
-def _is_llvm_vector(t: Type) -> bool:
-    if isinstance(t, VectorType):
-        element = t.element_type
-        return len(t.shape or ()) == 1 and (_signless(element) or _is_llvm_float(element))
-    return spelling(t).startswith("!llvm.vec<")
-
-
-def _is_llvm_type(t: Type) -> bool:
-    is_vector = isinstance(t, VectorType) and len(t.shape or ()) == 1
-    return is_vector or _signless(t) or _is_llvm_float(t) or spelling(t).startswith("!llvm.")
-
-
-def _vector_element(t: Type) -> Type:
-    if not isinstance(t, VectorType):
-        raise Undecided
-    return t.element_type
-
-
-def _is_c_float(t: Type) -> bool:
-    return isinstance(t, FloatType) and t.name in ("f32", "f64")
-
-
-def _is_c_integer(t: Type) -> bool:
-    if isinstance(t, IntegerType):
-        return t.width in (1, 8, 16, 32, 64)
-    names = ("opaque", "size_t", "ssize_t", "ptrdiff_t")
-    return isinstance(t, IndexType) or spelling(t).startswith(tuple(f"!emitc.{n}<" for n in names))
-
-
-def _is_c_type(t: Type) -> bool:
-    if isinstance(t, TensorType):
-        return t.element_count is not None and _is_c_type(t.element_type)
-    if isinstance(t, TupleType):
-        return all(map(_is_c_type, t.types))
-    return _is_c_integer(t) or _is_c_float(t) or spelling(t).startswith("!emitc.")
-
-
-def _sparse_encoding(t: Type) -> Any:
-    encoding = t.encoding if isinstance(t, TensorType) else None
-    return encoding if spelling(encoding).startswith("#sparse_tensor.encoding<") else None
-
-
-def _quantized_storage(t: Type) -> re.Match[str]:
-    if found := re.match(r"!quant\.\w+<\s*([iu])(\d+)", spelling(t)):
-        return found
-    raise Undecided
-
-
-def _address_space(t: Type) -> int:
-    found = re.match(r"!llvm\.ptr<\s*(\d{0,9})", spelling(t))
-    if found is None:
-        raise Undecided
-    return int(found[1] or 0)
 
 
 def _size(thing: Any) -> int:
@@ -260,6 +213,12 @@ METHODS: dict[str, Callable[..., Any]] = {
     "isScalable": lambda t: bool(t.scalable),
     "allDimsScalable": lambda t: len(t.scalable) == len(t.shape),
     "getScalableDims": lambda t: tuple(axis in t.scalable for axis in range(len(t.shape))),
+    "setElementType": _like,
+    "setDim": lambda t, axis, size: _clone_with(
+        t, (*t.shape[:axis], size, *t.shape[axis + 1 :]), t.element_type
+    ),
+    "dropDim": _drop_dim,
+    "scaleElementBitwidth": _widened,
     "clone": _like,
     "cloneWith": _clone_with,
     "getTypes": lambda thing: thing.types if isinstance(thing, TupleType) else _type(thing),
@@ -306,13 +265,6 @@ METHODS: dict[str, Callable[..., Any]] = {
     "back": lambda thing: items(thing)[-1],
     "drop_front": lambda thing, count=1: items(thing)[count:],
     "drop_back": lambda thing, count=1: items(thing)[: _size(thing) - count],
-}
-
-# Methods of dialects' types that can be answered from their text.
-TEXT_METHODS: dict[str, Callable[..., Any]] = {
-    "getStorageTypeIntegralWidth": lambda t: int(_quantized_storage(t)[2]),
-    "isSigned": lambda t: _quantized_storage(t)[1] == "i",
-    "getAddressSpace": _address_space,
 }
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -364,6 +316,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{f"FloatType::get{name}": _get_float(text) for name, text in FLOAT_NAMES.items()},
     **{f"Float{n}Type::get": _get_float(f"f{n}") for n in (16, 32, 64)},
     "ComplexType::get": lambda element: ComplexType.get(element.context, element),
+    "VectorType": lambda vector: vector,
+    "VectorType::Builder": lambda vector: vector,
     "VectorType::get": _vector_type,
     "RankedTensorType::get": lambda shape, t, *rest: TensorType.get(t.context, shape, t, *rest),
     "UnrankedTensorType::get": lambda t: TensorType.get(t.context, None, t),
@@ -371,15 +325,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "OpaqueType::get": lambda name, body: OpaqueType.get(name.context, name.value, f".{body}"),
     "TypeAttr::get": lambda t: TypeAttr.get(t.context, t),
     "StringAttr::get": StringAttr.get,
-    "LLVM::isCompatibleOuterType": _is_llvm_type,
-    "LLVM::isCompatibleType": _is_llvm_type,
-    "LLVM::isCompatibleFloatingPointType": _is_llvm_float,
-    "LLVM::isCompatibleVectorType": _is_llvm_vector,
-    "LLVM::getVectorElementType": _vector_element,
-    "emitc::isSupportedEmitCType": _is_c_type,
-    "emitc::isSupportedFloatType": _is_c_float,
-    "emitc::isIntegerIndexOrOpaqueType": _is_c_integer,
-    "sparse_tensor::getSparseTensorEncoding": _sparse_encoding,
 }
 
 CONSTANTS: dict[str, Any] = {
