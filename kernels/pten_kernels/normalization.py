@@ -1,13 +1,22 @@
 """Softmax, and the norms that scale by a mean and a variance."""
 
+import math
+
 from pten_kernels.arrays import Array, ArrayModule, in_float32, spread
+
+# Paddle's CPU kernels raise every logit to within 64 of the largest, so no probability is 0.
+_FLOOR = -64
+
+
+def _shifted(xp: ArrayModule, x: Array, axis: int) -> Array:
+    return xp.maximum(x - x.max(axis=axis, keepdims=True), _FLOOR)
 
 
 @in_float32
 def softmax(xp: ArrayModule, x: Array, *, axis: int) -> Array:
     if not x.size or not x.ndim:
         return xp.exp(x - x)
-    weights = xp.exp(x - x.max(axis=axis, keepdims=True))
+    weights = xp.exp(_shifted(xp, x, axis))
     weights /= weights.sum(axis=axis, keepdims=True)
     return weights
 
@@ -16,7 +25,7 @@ def softmax(xp: ArrayModule, x: Array, *, axis: int) -> Array:
 def log_softmax(xp: ArrayModule, x: Array, *, axis: int) -> Array:
     if not x.size or not x.ndim:
         return x - x
-    shifted = x - x.max(axis=axis, keepdims=True)
+    shifted = _shifted(xp, x, axis)
     return shifted - xp.log(xp.exp(shifted).sum(axis=axis, keepdims=True))
 
 
@@ -24,9 +33,7 @@ def standardized(
     xp: ArrayModule, x: Array, axes: tuple[int, ...], epsilon: float
 ) -> tuple[Array, Array, Array]:
     """`x` with mean 0 and variance 1 over `axes`, in new memory; and its mean and variance."""
-    count = 1
-    for axis in axes:
-        count *= x.shape[axis]
+    count = math.prod(x.shape[axis] for axis in axes)
     mean = x.sum(axis=axes, keepdims=True) / count
     centred = x - mean
     variance = (centred * centred).sum(axis=axes, keepdims=True) / count

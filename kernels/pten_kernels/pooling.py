@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pten_kernels.arrays import Array, ArrayModule, along, in_float32, lowest, spread
+from pten_kernels.arrays import Array, ArrayModule, along, in_float32, spread
 from pten_kernels.windows import Dims, Window, padded
 
 Spans = list[tuple[int, int]]
@@ -41,7 +41,7 @@ def fractional_spans(dim: int, count: int, size: int, u: float) -> Spans:
 @in_float32
 def max_pool(xp: ArrayModule, x: Array, spans: list[Spans]) -> Array:
     # A window of padding alone gives Paddle's finite floor, which later ops do not turn to NaN.
-    floor = float(np.finfo(np.float32).min) if x.dtype.kind == "f" else lowest(x.dtype)
+    floor = float(np.finfo(np.float32).min)
     return _pooled(xp, x, spans, xp.maximum, xp.max, floor)
 
 

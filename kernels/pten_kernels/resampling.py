@@ -96,5 +96,6 @@ def sample(xp: ArrayModule, x: Array, points: Sequence[Array], *, nearest: bool 
             inside = (at >= 0) & (at < size)
             weight = weight * xp.where(inside, 1 if nearest else 1 - xp.abs(point - at), 0)
             index.append(xp.where(inside, at, 0).astype(np.int64))
-        total += last[image, *index] * weight[..., None].astype(x.dtype)
+        share = weight[..., None].astype(x.dtype)
+        total += xp.where(share != 0, last[image, *index] * share, 0)  # No NaN from outside.
     return xp.moveaxis(total, -1, 1)

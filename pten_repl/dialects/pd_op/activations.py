@@ -16,6 +16,7 @@ from pten_repl.dialects.pd_op.shapes import (
     divided,
     like,
     replaced,
+    require_floats,
     same_dim,
     same_floats,
 )
@@ -236,6 +237,7 @@ def _(xp: ArrayModule, x: Array, *, groups: int, axis: int) -> Array:
 @pd_op.op(Pure, samples=[case((2, 4), (2, 4)), case((2, 6))])
 def swiglu(x: Tensor, y: Tensor | None = None) -> Meta:
     """`silu(x) * y`. Without `y`, the two halves of the last axis of `x` stand for both."""
+    require_floats(x)
     return like(x, None if y is not None else replaced(x.shape, -1, divided(x.shape[-1], 2)))
 
 
@@ -251,11 +253,14 @@ _ALONG = [case(_X), case((2, 3, 4), axis=1), case(_FAR), case(())]
 
 @pd_op.shaped(same_floats, Pure, SharesLoD, inplace=True, samples=_ALONG)
 def softmax(xp: ArrayModule, x: Array, *, axis: int = -1) -> Array:
-    """`exp(x)`, scaled to add up to 1 along `axis`."""
+    """`exp(x)`, scaled to add up to 1 along `axis`.
+
+    As in Paddle, an element more than 64 below the largest counts as 64 below it.
+    """
     return normalization.softmax(xp, x, axis=axis)
 
 
-@pd_op.shaped(same_floats, Pure, SharesLoD, samples=_ALONG[:2])
+@pd_op.shaped(same_floats, Pure, SharesLoD, samples=_ALONG[:3])
 def log_softmax(xp: ArrayModule, x: Array, *, axis: int = -1) -> Array:
     """The logarithm of `softmax(x)`, with no overflow."""
     return normalization.log_softmax(xp, x, axis=axis)

@@ -15,6 +15,7 @@ from pten_repl.dialects.pd_op.shapes import (
     Meta,
     broadcast,
     like,
+    on_floats,
     require,
     require_one_dtype,
     same_dims,
@@ -120,10 +121,16 @@ atan2 = _binary(
     "atan2",
     "The angle whose tangent is `x / y`, in radians.",
     "arctan2",
+    rule=on_floats(_arithmetic),
     samples=[case((2, 3), (2, 3))],
     inplace=False,
 )
-copysign = _binary("copysign", "The size of `x` with the sign of `y`.", samples=_FLOATS)
+copysign = _binary(
+    "copysign",
+    "The size of `x` with the sign of `y`.",
+    rule=on_floats(_arithmetic),
+    samples=_FLOATS,
+)
 heaviside = _binary(
     "heaviside",
     "1 where `x` is positive, 0 where it is negative, and `y` where it is 0.",

@@ -17,6 +17,7 @@ from pten_repl.dialects.pd_op.shapes import (
     product,
     require,
     require_broadcast_to,
+    require_floats,
     require_one_dtype,
     require_rank,
     same_dim,
@@ -158,6 +159,7 @@ def _(
 )
 def addmm(input: Tensor, x: Tensor, y: Tensor, *, beta: float = 1.0, alpha: float = 1.0) -> Meta:
     """`beta * input + alpha * (x @ y)`."""
+    require_floats(input)
     out = product_meta(x, y)
     require_broadcast_to(input.shape, out.shape)
     return out

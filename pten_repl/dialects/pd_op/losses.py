@@ -13,6 +13,7 @@ from pten_repl.dialects.pd_op.shapes import (
     Meta,
     like,
     replaced,
+    require_floats,
     require_indices,
     same_dims,
     same_floats,
@@ -102,6 +103,7 @@ def nll_loss(
     reduction: Reduction = "mean",
 ) -> tuple[Meta, Meta]:
     """Minus the score of each label along axis 1, times its class's weight."""
+    require_floats(input)
     require_indices(label)
     dims = same_dims(label.shape, replaced(input.shape, 1), "the labels' and scores' shapes")
     return like(input, dims if reduction == "none" else ()), like(input, ())
@@ -127,6 +129,7 @@ def _(
 
 
 def _paired(input: Tensor, label: Tensor, *others: Tensor | None, **attrs: object) -> Meta:
+    require_floats(input)
     return like(input, same_dims(input.shape, label.shape, "the labels' and scores' shapes"))
 
 
@@ -201,7 +204,7 @@ def kldiv_loss(
     log_target: bool = False,
 ) -> Meta:
     """`label * (log(label) - x)`. With `log_target`, `label` holds logarithms too."""
-    return _paired(x, label) if reduction == "none" else like(x, ())
+    return like(x, _paired(x, label).shape if reduction == "none" else ())
 
 
 @kldiv_loss.kernel

@@ -12,7 +12,7 @@ from pten_repl.dialects.pd_op.attributes import Layout, Longs, PaddingAlgorithm,
 from pten_repl.dialects.pd_op.images import image_dims, image_meta, on_channels_first, window_of
 from pten_repl.dialects.pd_op.operands import Foreseen, IntArray
 from pten_repl.dialects.pd_op.samples import case
-from pten_repl.dialects.pd_op.shapes import Meta, as_shape, check_size, require
+from pten_repl.dialects.pd_op.shapes import Meta, as_shape, check_size, require, require_floats
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
 from pten_repl.tensors.meta import UNKNOWN, Dims
@@ -30,6 +30,7 @@ def pooled_meta(
     *geometry: Any,
 ) -> Meta:
     batch, channels, dims = image_dims(x, data_format, rank)
+    require_floats(x)
     global_pooling, adaptive, ceil_mode = modes
     if global_pooling:
         counts = (1,) * rank
@@ -106,6 +107,7 @@ def pool2d(
     `ceil_mode` keeps a last window that hangs over the edge. An `exclusive` mean does not count
     the padding. With `adaptive`, `kernel_size` is the size of the result, and the windows are
     spread evenly; with `global_pooling` there is one window. Padding is as in `conv2d`.
+    A NaN anywhere in a window gives NaN; in a max pool, Paddle keeps only one that comes last.
     """
     modes = global_pooling, adaptive, ceil_mode
     return pooled_meta(2, x, data_format, kernel_size, modes, strides, paddings, padding_algorithm)

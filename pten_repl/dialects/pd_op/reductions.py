@@ -19,6 +19,7 @@ from pten_repl.dialects.pd_op.shapes import (
     axes_of,
     broadcast,
     like,
+    on_floats,
     reduced,
     require,
     require_broadcast_to,
@@ -110,7 +111,7 @@ def mean(xp: ArrayModule, x: Array, axis: IntArray = (), *, keepdim: bool = Fals
     return (x.sum(axes, keepdims=keepdim) / _count(x, axes)).astype(x.dtype, copy=False)
 
 
-@pd_op.shaped(_reduction, Pure, samples=[case(_X)])
+@pd_op.shaped(on_floats(_reduction), Pure, samples=[case(_X)])
 @in_float32
 def mean_all(xp: ArrayModule, x: Array) -> Array:
     """The mean of all elements."""
@@ -183,7 +184,9 @@ def any_(xp: ArrayModule, x: Array, *, axis: Longs = (), keepdim: bool = False) 
 
 
 @pd_op.shaped(
-    _reduction, Pure, samples=[*_BY_ATTRIBUTE, case(given([300.0, 299.0, -math.inf], "float32"))]
+    on_floats(_reduction),
+    Pure,
+    samples=[*_BY_ATTRIBUTE, case(given([300.0, 299.0, -math.inf], "float32"))],
 )
 @in_float32
 def logsumexp(
@@ -206,7 +209,7 @@ def _variance(x: Array, axis: Sequence[int], keepdim: bool, correction: float) -
 _SPREADS = [*_BY_ATTRIBUTE[:2], case(_X, axis=[1], unbiased=False, correction=0.0)]
 
 
-@pd_op.shaped(_reduction, Pure, samples=_SPREADS)
+@pd_op.shaped(on_floats(_reduction), Pure, samples=_SPREADS)
 @in_float32
 def var(
     xp: ArrayModule,
@@ -221,7 +224,7 @@ def var(
     return _variance(x, axis, keepdim, correction if unbiased or correction != 1 else 0)
 
 
-@pd_op.shaped(_reduction, Pure, samples=_SPREADS)
+@pd_op.shaped(on_floats(_reduction), Pure, samples=_SPREADS)
 @in_float32
 def std(
     xp: ArrayModule,
@@ -277,10 +280,13 @@ def p_norm(
     return _norm(xp, x, porder, _over(x, [axis], asvector), keepdim)
 
 
+def _frobenius(x: Tensor, axis: Foreseen, *, keep_dim: bool, reduce_all: bool) -> Meta:
+    require_floats(x)
+    return _reduction(x, axis, keepdim=keep_dim, reduce_all=reduce_all)
+
+
 @pd_op.shaped(
-    lambda x, axis, keep_dim, reduce_all: _reduction(
-        x, axis, keepdim=keep_dim, reduce_all=reduce_all
-    ),
+    _frobenius,
     Pure,
     samples=[case(_X, [1, 2], keep_dim=True)],
 )
@@ -295,6 +301,7 @@ def frobenius_norm(
 @pd_op.op(Pure, samples=[case((2, 3), (3,), p=3.0)])
 def dist(x: Tensor, y: Tensor, *, p: float = 2.0) -> Meta:
     """The norm of order `p` of all of `x - y`."""
+    require_floats(x)
     broadcast(x.shape, y.shape)
     return like(x, ())
 

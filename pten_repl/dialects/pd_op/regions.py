@@ -17,6 +17,7 @@ from pten_repl.dialects.pd_op.shapes import (
     like,
     product,
     require,
+    require_floats,
     same_dim,
     same_dims,
 )
@@ -65,6 +66,7 @@ def roi_align(
 
     `boxes_num` says how many boxes belong to each image; without it, the LoD of `boxes` does.
     """
+    require_floats(x)
     channels = image_dims(x, "NCHW", 2)[1]
     return like(x, (boxes.shape[0], channels, pooled_height, pooled_width))
 

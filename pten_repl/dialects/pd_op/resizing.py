@@ -19,6 +19,7 @@ from pten_repl.dialects.pd_op.shapes import (
     check_size,
     like,
     require,
+    require_floats,
     require_rank,
     same_dim,
 )
@@ -66,6 +67,8 @@ def _interpolation(
         align_corners: bool = False,
         align_mode: int = 0,
     ) -> Meta:
+        if smooths or method == "linear":  # Paddle rounds integers in a way of its own in these.
+            require_floats(x)
         require(interp_method in methods, f"its interp_method cannot be {interp_method!r}")
         batch, channels, dims = image_dims(
             x, data_format, *([2, 3] if method == "nearest" else [rank])

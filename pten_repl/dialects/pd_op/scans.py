@@ -13,6 +13,7 @@ from pten_repl.dialects.pd_op.shapes import (
     Meta,
     axis_of,
     like,
+    on_floats,
 )
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
@@ -96,7 +97,7 @@ def running(xp: ArrayModule, combine: Callable[..., Array], x: Array, axis: int)
     return out
 
 
-@pd_op.shaped(_scanned, Pure, samples=[case(_X, axis=2), case(_X, axis=1, reverse=True)])
+@pd_op.shaped(on_floats(_scanned), Pure, samples=[case(_X, axis=2), case(_X, axis=1, reverse=True)])
 @in_float32
 def logcumsumexp(
     xp: ArrayModule,

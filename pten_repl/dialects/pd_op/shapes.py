@@ -1,7 +1,7 @@
 """What shape inference says of many ops. A dim of -1 is unknown, and agrees with any other."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from pten_repl.define.annotations import Tensor
@@ -27,6 +27,16 @@ def same_floats(x: Tensor, *operands: Any, **attrs: Any) -> Meta:
     require_floats(x)
     axis_of(attrs.get("axis", 0), x.ndim)
     return like(x)
+
+
+def on_floats(rule: Callable[..., Meta]) -> Callable[..., Meta]:
+    """`rule`, for an op whose first operand must hold floats."""
+
+    def checked(x: Tensor, *operands: Any, **attrs: Any) -> Meta:
+        require_floats(x)
+        return rule(x, *operands, **attrs)
+
+    return checked
 
 
 def require(condition: object, message: str) -> None:

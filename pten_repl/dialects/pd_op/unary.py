@@ -12,7 +12,7 @@ from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.attributes import Double, DTypeName, Number
 from pten_repl.dialects.pd_op.operands import Scalar
 from pten_repl.dialects.pd_op.samples import Drawn, between, bools, case, given, ints, normal
-from pten_repl.dialects.pd_op.shapes import Meta, like, require, same_floats, unchanged
+from pten_repl.dialects.pd_op.shapes import Meta, like, on_floats, require, same_floats, unchanged
 from pten_repl.dialects.pd_op.spec import PaddleOp, pd_op
 from pten_repl.ir.definitions import Trait
 from pten_repl.ir.traits import Pure
@@ -138,7 +138,7 @@ def imag(xp: ArrayModule, x: Array) -> Array:
     return xp.imag(x)
 
 
-@pd_op.shaped(_real_part, Pointwise, samples=[case(_COMPLEX), case(_ANY)])
+@pd_op.shaped(on_floats(_real_part), Pointwise, samples=[case(_COMPLEX), case(_ANY)])
 @in_float32
 def angle(xp: ArrayModule, x: Array) -> Array:
     """The argument of a complex number, in radians."""
@@ -168,13 +168,13 @@ def square(xp: ArrayModule, x: Array) -> Array:
     unchanged,
     Pointwise,
     inplace=True,
-    samples=[case(_ANY, y=3.0), case(_POSITIVE, y=-0.5), case(_WHOLE, y=2.0)],
+    samples=[case(_ANY, y=3.0), case(_POSITIVE, y=-0.5), case(_WHOLE, y=2.5)],
 )
 @in_float32
 def pow(xp: ArrayModule, x: Array, *, y: Number = 1.0) -> Array:
-    """`x` to the power `y`, in the dtype of `x`."""
+    """`x` to the power `y`, in the dtype of `x`: for integers, `y` loses its fraction."""
     if is_integer(x.dtype):
-        return x ** int(y) if y >= 0 and y % 1 == 0 else converted(xp, x ** float(y), x.dtype)
+        return x ** int(y) if y > -1 else converted(xp, x ** float(int(y)), x.dtype)
     # NumPy's general power is a hundred times slower, and tanh-GELU cubes every element.
     return x * x * x if y == 3 else x**y
 
