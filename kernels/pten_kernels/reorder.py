@@ -1,8 +1,11 @@
 """Blocked memory layouts, and moving arrays into and out of them."""
 
+import itertools
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+Box: TypeAlias = tuple[slice, ...]
 
 
 class Digit(NamedTuple):
@@ -46,26 +49,48 @@ class Blocking(NamedTuple):
 
 def pack(xp: Any, array: Any, blocking: Blocking) -> Any:
     """A new contiguous array of shape `blocking.stored_dims`, whose padding is zero."""
-    padded_dims = blocking.padded_dims(array.shape)
-    if padded_dims != array.shape:
-        padded = xp.zeros(padded_dims, array.dtype)
-        padded[tuple(map(slice, array.shape))] = array
-        array = padded
-    digits = blocking.digits(padded_dims)
-    logical = _in_logical_order(digits)
-    split = array.reshape([digits[position].size for position in logical])
-    return split.transpose([logical.index(position) for position in range(len(digits))]).copy("C")
+    dims = array.shape
+    allocate = xp.empty if blocking.padded_dims(dims) == dims else xp.zeros
+    stored = allocate(blocking.stored_dims(dims), array.dtype)
+    for box, piece in pieces(stored, blocking, dims):
+        piece[...] = array[box].reshape(piece.shape)
+    return stored
 
 
-def unpack(stored: Any, blocking: Blocking, dims: Sequence[int]) -> Any:
+def unpack(xp: Any, stored: Any, blocking: Blocking, dims: Sequence[int]) -> Any:
     """The logical array, without padding. It is a view of `stored` if there are no blocks."""
-    split = stored.reshape(blocking.stored_dims(dims))
-    split = split.transpose(_in_logical_order(blocking.digits(dims)))
     if not blocking.blocks:
-        return split
-    return split.copy("C").reshape(blocking.padded_dims(dims))[tuple(map(slice, dims))]
+        return _in_logical_order(stored, blocking, dims)
+    array = xp.empty(dims, stored.dtype)
+    for box, piece in pieces(stored, blocking, dims):
+        # Cutting an axis into several never needs a copy, so this writes into `array`.
+        array[box].reshape(piece.shape)[...] = piece
+    return array
 
 
-def _in_logical_order(digits: Sequence[Digit]) -> list[int]:
+def pieces(stored: Any, blocking: Blocking, dims: Sequence[int]) -> Iterator[tuple[Box, Any]]:
+    """Views that cover all but the padding, each with the box of logical indices that it holds."""
+    split, digits = _in_logical_order(stored, blocking, dims), blocking.digits(dims)
+    units = [[digit.unit for digit in digits if digit.axis == axis] for axis in range(len(dims))]
+    for runs in itertools.product(*map(_runs, dims, units)):
+        coordinates = (part for _, parts in runs for part in parts)
+        yield tuple(indices for indices, _ in runs), split[tuple(coordinates)]
+
+
+def _runs(dim: int, units: Sequence[int]) -> Iterator[tuple[slice, Box]]:
+    """`range(dim)` as whole blocks of each size in turn: their indices, and their digits."""
+    start = 0
+    leading: list[slice] = []
+    for position, unit in enumerate(units, 1):
+        if count := (dim - start) // unit:
+            trailing = [slice(None)] * (len(units) - position)
+            yield slice(start, start + count * unit), (*leading, slice(count), *trailing)
+        start += count * unit
+        leading.append(slice(count, count + 1))
+
+
+def _in_logical_order(stored: Any, blocking: Blocking, dims: Sequence[int]) -> Any:
+    digits = blocking.digits(dims)
     # The sort is stable, so each axis keeps its most significant digit first.
-    return sorted(range(len(digits)), key=lambda position: digits[position].axis)
+    order = sorted(range(len(digits)), key=lambda position: digits[position].axis)
+    return stored.reshape(blocking.stored_dims(dims)).transpose(order)

@@ -1,22 +1,23 @@
-"""Exact statistics of a NumPy array, in one pass and a few cache-sized buffers.
+"""Exact statistics of NumPy arrays, in one pass and a few cache-sized buffers.
 
 Each chunk is summed in float64 as it is. Only where that would lose digits is it first shifted to
 its own mean, or scaled by a power of two. Chunks are combined as exact fractions.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-CHUNK = 1 << 16
+from pten_kernels.statistics_slabs import CHUNK, chunks
+
 # BLAS starts threads for longer dot products, which costs more than it saves.
 _ROW = 1 << 12
 _ONES = np.ones(_ROW)
-_DEVICE_CHUNK = 1 << 24
+_NO_HOLES = np.empty(0, np.intp)
 
 
 class Summary(NamedTuple):
@@ -32,12 +33,17 @@ class Summary(NamedTuple):
     zero_count: int
 
 
-class Moments:
-    """The count, sum and sum of squares of some values, added up without rounding."""
+class Totals:
+    """The range, sum and sum of squares of some finite values, added up without rounding."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.count, self.low, self.high = 0, math.inf, -math.inf
+        self.counts = np.zeros(4, np.int64)
+        """Of NaNs, negative and positive infinities, and zeros."""
         self._sums: dict[tuple[Fraction | float, int], list[tuple[int, float, float]]] = {}
+
+    def widen(self, low: float, high: float) -> None:
+        self.low, self.high = min(self.low, low), max(self.high, high)
 
     def add(
         self, count: int, total: float, squares: float, origin: Fraction | float, scale: int
@@ -46,7 +52,22 @@ class Moments:
         self.count += count
         self._sums.setdefault((origin, scale), []).append((count, total, squares))
 
-    def mean_and_std(self) -> tuple[Fraction, float]:
+    def conclude(self, xp: Any, parts: Iterable[Any], error: float | None = None) -> Summary:
+        """`error` bounds what the sums have lost, if they were not plain float64 sums."""
+        low, high, counts = self.low, self.high, self.counts.tolist()
+        if not self.count:
+            return Summary(math.nan, math.nan, math.nan, math.nan, *counts)
+        mean, std = self._mean_and_std()
+        if error is None:
+            is_wide = next(iter(parts)).itemsize > 4
+            cancelled = abs(mean) < std * 2.0 ** (-20 if is_wide else -30)
+        else:
+            cancelled = abs(mean) < error / self.count * 2.0**50
+        if low < 0 < high and cancelled:  # Rounding may show in what is left.
+            mean = _exact_sum(xp, parts, max(-low, high)) / self.count
+        return Summary(low, high, min(max(float(mean), float(low)), float(high)), std, *counts)
+
+    def _mean_and_std(self) -> tuple[Fraction, float]:
         total = squares = Fraction(0)
         for (at, scale), parts in self._sums.items():
             origin, unit = Fraction(at), Fraction(2) ** scale
@@ -63,72 +84,38 @@ class Moments:
         return mean, float(min(root, Fraction(np.finfo(np.float64).max)))
 
 
-def real_values(xp: Any, array: Any) -> Any:
-    """`array` in a real dtype that is fast to compute in; complex numbers become magnitudes."""
-    if array.dtype.kind == "c":
-        wide = array.astype(xp.complex128)
-        largest = np.finfo(np.float64).max
-        magnitude = xp.where(xp.isinf(wide), xp.inf, xp.minimum(xp.abs(wide), largest))
-        return xp.where(xp.isnan(wide), xp.nan, magnitude)
-    if array.dtype.kind == "b":
-        return array.astype(xp.uint8)
-    if array.dtype.kind in "iu" or array.dtype.itemsize >= 4:
-        return array
-    return array.astype(xp.float32)
-
-
-def chunks(xp: Any, array: Any) -> Iterator[Any]:
-    """All the elements as real values, in memory order. A chunk is valid until the next."""
-    if xp is not np or array.size <= CHUNK or array.flags.forc:
-        flat, step = array.ravel("K"), CHUNK if xp is np else _DEVICE_CHUNK
-        pieces: Any = (flat[start : start + step] for start in range(0, flat.size, step))
-    else:
-        pieces = np.nditer(array, ["external_loop", "buffered"], buffersize=CHUNK)
-    return (real_values(xp, piece) for piece in pieces)
-
-
 @np.errstate(all="ignore")
-def summarize(array: NDArray[Any]) -> Summary:
-    moments = Moments()
-    low, high, centre = math.inf, -math.inf, 0.0
-    nans = neg_infs = pos_infs = zeros = 0
-    scratch = np.empty(min(array.size, CHUNK))
-    for chunk in chunks(np, array):
-        least, most = chunk.min().item(), chunk.max().item()
-        if not (math.isfinite(least) and math.isfinite(most)):
-            finite = chunk[np.isfinite(chunk)]
-            chunk_nans = int(np.count_nonzero(np.isnan(chunk)))
-            nans += chunk_nans
-            if infs := chunk.size - finite.size - chunk_nans:
-                below = int(np.count_nonzero(chunk == -np.inf))
-                neg_infs, pos_infs = neg_infs + below, pos_infs + infs - below
-            chunk = finite
+def summarize(parts: Iterable[NDArray[Any]]) -> Summary:
+    """The summary of all the elements of some arrays, which can be iterated more than once."""
+    totals, centre, scratch = Totals(), 0.0, np.empty(CHUNK)
+    for chunk in chunks(np, parts):
+        least, holes = chunk.min().item(), _NO_HOLES
+        if not (math.isfinite(least) and math.isfinite(most := chunk.max().item())):
+            chunk, holes = _mended(chunk, totals)
             if not chunk.size:
                 continue
             least, most = chunk.min().item(), chunk.max().item()
-        low, high = min(low, least), max(high, most)
         if least <= 0 <= most:
-            zeros += int(np.count_nonzero(chunk == 0))
-        centre = _accumulate(moments, chunk, least, most, centre, scratch[: chunk.size])
-    return conclude(np, array, moments, low, high, (nans, neg_infs, pos_infs, zeros))
+            totals.counts[3] += np.count_nonzero(chunk == 0) - np.count_nonzero(chunk[holes] == 0)
+        totals.widen(least, most)
+        centre = _accumulate(totals, chunk, holes, least, most, centre, scratch[: chunk.size])
+    return totals.conclude(np, parts)
 
 
-def conclude(
-    xp: Any,
-    array: Any,
-    moments: Moments,
-    low: float,
-    high: float,
-    counts: tuple[int, int, int, int],
-) -> Summary:
-    """The summary of an array whose finite values have these moments and this range."""
-    if not moments.count:
-        return Summary(math.nan, math.nan, math.nan, math.nan, *counts)
-    mean, std = moments.mean_and_std()
-    if low < 0 < high and abs(mean) < std * 2.0 ** (-20 if array.itemsize > 4 else -30):
-        # The terms cancelled so far that float64's rounding may show in what is left.
-        mean = _exact_sum(xp, array, max(-low, high)) / moments.count
-    return Summary(low, high, min(max(float(mean), float(low)), float(high)), std, *counts)
+def _mended(chunk: NDArray[Any], totals: Totals) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """Count what is not finite, and return a finite chunk with the positions to leave out of it."""
+    finite = np.isfinite(chunk)
+    spoilt = chunk.size - int(np.count_nonzero(finite))
+    if spoilt * 4 > chunk.size:
+        faults, holes, mended = chunk, _NO_HOLES, chunk.take(finite.nonzero()[0])
+    else:  # Overwriting a few values is much quicker than gathering the rest.
+        holes, mended = (~finite).nonzero()[0], chunk.copy()
+        faults = chunk.take(holes)
+        mended[holes] = chunk[finite.argmax()]
+    nans = int(np.count_nonzero(np.isnan(faults)))
+    below = int(np.count_nonzero(faults == -np.inf)) if nans < spoilt else 0
+    totals.counts[:3] += nans, below, spoilt - nans - below
+    return mended, holes
 
 
 def scale_for(reach: float) -> int:
@@ -136,17 +123,13 @@ def scale_for(reach: float) -> int:
     return 0 if 2.0**-400 < reach < 2.0**400 else max(-1000, min(math.frexp(reach)[1], 1000))
 
 
-def is_off_centre(count: int, total: float, squares: float) -> bool:
-    """Whether the spread is so small beside the mean that these sums would lose it."""
-    return total * (total / count) > 0.99 * squares
-
-
 def _accumulate(
-    moments: Moments, chunk: Any, least: float, most: float, centre: float, wide: Any
+    totals: Totals, chunk: Any, holes: Any, least: float, most: float, centre: float, wide: Any
 ) -> float:
     """Add a finite chunk, shifted by `centre` if that suits it. Returns the centre that did."""
+    count = chunk.size - holes.size
     if least == most:
-        moments.add(chunk.size, 0.0, 0.0, least, 0)
+        totals.add(count, 0.0, 0.0, least, 0)
         return centre
     base, reach = 0, max(-least, most)
     if isinstance(least, int) and reach > 2**53:
@@ -160,14 +143,15 @@ def _accumulate(
             np.multiply(wide, 2.0**-scale, out=wide)
         if origin:
             np.subtract(wide, origin * 2.0**-scale, out=wide)
+        wide[holes] = 0
         return _sums(wide)
 
     centre = centre if least <= centre <= most else 0.0
     total, squares = sums_about(centre)
-    if is_off_centre(chunk.size, total, squares):
-        centre = float(min(max(centre + total / chunk.size * 2.0**scale, least), most))
+    if total * (total / count) > 0.99 * squares:  # The spread would be lost beside the mean.
+        centre = float(min(max(centre + total / count * 2.0**scale, least), most))
         total, squares = sums_about(centre)
-    moments.add(chunk.size, total, squares, base + Fraction(centre) if base else centre, scale)
+    totals.add(count, total, squares, base + Fraction(centre) if base else centre, scale)
     return centre
 
 
@@ -184,10 +168,10 @@ def _sums(wide: NDArray[np.float64]) -> tuple[float, float]:
     return total, squares
 
 
-def _exact_sum(xp: Any, array: Any, reach: float) -> Fraction:
+def _exact_sum(xp: Any, parts: Iterable[Any], reach: float) -> Fraction:
     """The sum of the finite values, none of them beyond `reach`, with no rounding at all."""
     total = Fraction(0)
-    for chunk in chunks(xp, array):
+    for chunk in chunks(xp, parts):
         if chunk.dtype.kind in "iu":
             wide = chunk.astype(np.int64)
             total += (int((wide >> 32).sum()) << 32) + int((wide & 0xFFFFFFFF).sum())

@@ -2,19 +2,20 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pten_kernels.statistics import chunks, real_values, scale_for
+from pten_kernels.statistics import scale_for
+from pten_kernels.statistics_slabs import chunks, memory_order, real_values, slabs
 
-_SLAB = 1 << 20
+SLAB = 1 << 20
 
 
 @np.errstate(all="ignore")
-def histogram(xp: Any, array: Any, low: float, high: float, bins: int) -> list[int]:
+def histogram(xp: Any, parts: Iterable[Any], low: float, high: float, bins: int) -> list[int]:
     """Counts of the finite values in equal bins; those beyond `low` or `high` go in the end ones.
 
     Where the ends are integers, each bin holds equally many integers, so there may be fewer bins.
@@ -24,7 +25,7 @@ def histogram(xp: Any, array: Any, low: float, high: float, bins: int) -> list[i
         bins = (int(high) - low) // width + 1
     counts = xp.zeros(bins + 1, xp.int64)
     factor = 2.0 ** -scale_for(max(-low, high))
-    for chunk in chunks(xp, array):
+    for chunk in chunks(xp, parts):
         if isinstance(low, int):
             # In unsigned arithmetic, which is exact for any two integers.
             position = xp.clip(chunk, low, high).astype(xp.uint64) - xp.uint64(low % 2**64)
@@ -44,42 +45,68 @@ def histogram(xp: Any, array: Any, low: float, high: float, bins: int) -> list[i
 def first_matches(xp: Any, array: Any, value: float, limit: int) -> list[tuple[int, ...]]:
     """The first `limit` indices at which `array` is `value`, which may be NaN."""
     found: list[tuple[int, ...]] = []
-    for start, slab in _slabs(array):
+    start = 0
+    for slab in slabs(array, SLAB):
         values = real_values(xp, slab)
         matches = xp.flatnonzero(xp.isnan(values) if math.isnan(value) else values == value)
         for flat in matches[: limit - len(found)].tolist():
             found.append(tuple(map(int, np.unravel_index(start + flat, array.shape))))
         if len(found) == limit:
             break
+        start += slab.size
     return found
-
-
-def _slabs(array: Any, start: int = 0) -> Any:
-    """Views of bounded size in logical order, each with the flat index of its first element."""
-    if array.size <= _SLAB:
-        yield start, array
-        return
-    row = array.size // len(array)
-    step = max(_SLAB // row, 1)
-    for at in range(0, len(array), step):
-        yield from _slabs(array[at : at + step] if row <= _SLAB else array[at], start + at * row)
 
 
 @np.errstate(all="ignore")
 def extremes(xp: Any, array: Any, block: Sequence[int]) -> NDArray[np.float64]:
     """For each block, its NaN if it has one, or else its value furthest from zero."""
-    row = array.size // len(array)
-    if block[0] == 1 and row > _SLAB:
-        return np.stack([extremes(xp, part, block[1:]) for part in array])
-    rows, parts = max(_SLAB // row // block[0], 1) * block[0], []
-    for start in range(0, len(array), rows):
-        least = most = real_values(xp, array[start : start + rows])
+
+    def pool(slab: Any, block: Sequence[int]) -> Any:
+        least = most = real_values(xp, slab)
         for axis, size in enumerate(block):
             least = _pool(xp, least, axis, size, _reducer(xp, xp.min, xp.minimum))
             most = _pool(xp, most, axis, size, _reducer(xp, xp.max, xp.maximum))
         least, most = least.astype(xp.float64), most.astype(xp.float64)
-        parts.append(xp.where(-least > most, least, most))
-    return _on_host(xp, xp.concatenate(parts))
+        return xp.where(-least > most, least, most)
+
+    return _pooled(xp, array, block, pool)
+
+
+@np.errstate(all="ignore")
+def means(xp: Any, array: Any, block: Sequence[int]) -> NDArray[np.float64]:
+    """For each block, its mean, which is not finite if one of its values is not."""
+
+    def pool(slab: Any, block: Sequence[int]) -> Any:
+        slab = real_values(xp, slab)
+        for axis, size in enumerate(block):
+            slab = _pool(xp, slab, axis, size, functools.partial(xp.sum, dtype=xp.float64))
+        return slab.astype(xp.float64)
+
+    edges = (np.r_[:dim:size, dim] for dim, size in zip(array.shape, block, strict=True))
+    sizes = functools.reduce(np.multiply.outer, map(np.diff, edges))
+    return np.asarray(_pooled(xp, array, block, pool) / sizes)
+
+
+def _pooled(
+    xp: Any, array: Any, block: Sequence[int], pool: Callable[[Any, Sequence[int]], Any]
+) -> NDArray[np.float64]:
+    """`pool(array, block)` on the host, worked out a slab at a time and in memory order."""
+
+    def in_slabs(array: Any, block: Sequence[int]) -> Any:
+        if array.size <= SLAB:
+            return pool(array, block)
+        if len(array) == 1:
+            return in_slabs(array[0], block[1:])[None]
+        step = max(SLAB * len(array) // array.size, 1)
+        if block[0] < len(array):
+            step = max(step // block[0], 1) * block[0]
+        starts = range(0, len(array), step)
+        joined = xp.concatenate([in_slabs(array[at : at + step], block) for at in starts])
+        return joined if block[0] < len(array) else pool(joined, (len(joined),))
+
+    order = memory_order(array)
+    pooled = in_slabs(array.transpose(order), [block[axis] for axis in order])
+    return np.asarray(pooled if xp is np else pooled.get()).transpose(np.argsort(order))
 
 
 def _reducer(xp: Any, along_axis: Any, pairwise: Any) -> Any:
@@ -92,19 +119,6 @@ def _reducer(xp: Any, along_axis: Any, pairwise: Any) -> Any:
         return along_axis(array, axis=axis)
 
     return reduce
-
-
-@np.errstate(all="ignore")
-def means(xp: Any, array: Any, block: Sequence[int]) -> NDArray[np.float64]:
-    """For each block, its mean, which is not finite if one of its values is not."""
-    array = real_values(xp, array)
-    for axis, size in enumerate(block):
-        array = _pool(xp, array, axis, size, functools.partial(xp.mean, dtype=xp.float64))
-    return _on_host(xp, array.astype(xp.float64))
-
-
-def _on_host(xp: Any, array: Any) -> NDArray[Any]:
-    return np.asarray(array if xp is np else array.get())
 
 
 def _pool(xp: Any, array: Any, axis: int, size: int, reduce: Any) -> Any:

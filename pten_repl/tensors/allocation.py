@@ -15,11 +15,12 @@ from pten_repl.tensors.backends import (
     check_allocation,
     format_bytes,
     get_backend,
+    reach,
 )
-from pten_repl.tensors.meta import DenseTensorMeta
+from pten_repl.tensors.meta import DenseTensorMeta, as_dims
 
-# By the id of the owner, which an allocation keeps alive.
-_ALLOCATIONS: "weakref.WeakValueDictionary[int, Allocation]" = weakref.WeakValueDictionary()
+# By place, address and size: an allocation keeps its memory alive, so no other can lie there.
+_ALLOCATIONS: "weakref.WeakValueDictionary[object, Allocation]" = weakref.WeakValueDictionary()
 _LOCK = threading.Lock()
 
 
@@ -29,26 +30,39 @@ class Allocation:
     unwritten: ClassVar[weakref.WeakSet["Allocation"]] = weakref.WeakSet()
     """Those that nothing has been stored in yet."""
 
-    def __init__(self, owner: Any, backend: Backend) -> None:
-        self.backend = backend
-        self.address, self.nbytes = backend.extent(owner)
-        self._owner = owner
+    def __init__(self, array: Array) -> None:
+        """Users call `Allocation.of(array)` or `Allocation.zeros(nbytes)`."""
+        self.backend = backend_of(array)
+        self.address, self.nbytes = self.backend.extent(array)
+        self._owner = self.backend.owner(array)
         self._tensors: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
     @staticmethod
     def of(array: Array) -> "Allocation":
         backend = backend_of(array)
-        owner = backend.owner(array)
+        key = backend.place, backend.extent(array)
         with _LOCK:
-            if (found := _ALLOCATIONS.get(id(owner))) is None:
-                found = _ALLOCATIONS[id(owner)] = Allocation(owner, backend)
+            if (found := _ALLOCATIONS.get(key)) is None:
+                found = _ALLOCATIONS[key] = Allocation(array)
         return found
 
     @staticmethod
     def zeros(nbytes: int, backend: str | Backend = "numpy") -> "Allocation":
         backend = get_backend(backend)
-        check_allocation((nbytes,), np.dtype(np.uint8), backend)
-        return Allocation.of(backend.xp.zeros(nbytes, np.uint8))
+        check_allocation(as_dims([nbytes], "a size"), np.dtype(np.uint8), backend)
+        made = Allocation.of(backend.xp.zeros(nbytes, np.uint8))
+        made.nbytes = nbytes  # CuPy's pool rounds up, and what it adds is not zeroed.
+        return made
+
+    @property
+    def is_written(self) -> bool:
+        """False while memory that was made uninitialised has had nothing stored in it."""
+        if self.nbytes and self in Allocation.unwritten:
+            # It began as zeros, so this finds a write through another library's array.
+            if not self.view(DenseTensorMeta(np.uint8, [self.nbytes])).any():
+                return False
+            Allocation.unwritten.discard(self)
+        return True
 
     @property
     def place(self) -> Place:
@@ -84,8 +98,9 @@ class Allocation:
                 hint="strides count elements, and the offset counts bytes",
             )
         strides = [stride * meta.dtype.itemsize for stride in meta.strides]
+        address = self.address + int(meta.offset)
         try:
-            return self.backend.view(self._owner, meta.dtype, meta.dims, meta.offset, strides)
+            return self.backend.view(self._owner, meta.dtype, meta.dims, address, strides)
         except (ValueError, OverflowError) as error:
             raise PtenError(f"no array can have dims {meta.dims}: {error}") from None
 
@@ -95,9 +110,6 @@ class Allocation:
 
 def byte_span(meta: DenseTensorMeta) -> tuple[int, int]:
     """The first byte that a strided view touches, and the one after its last."""
-    if meta.dtype is None or not meta.numel:
-        return meta.offset, meta.offset
-    size = meta.dtype.itemsize
-    reaches = [(dim - 1) * step * size for dim, step in zip(meta.dims, meta.strides, strict=True)]
-    back = sum(reach for reach in reaches if reach < 0)
-    return meta.offset + back, meta.offset + sum(reaches) - back + size
+    itemsize = 0 if meta.dtype is None else meta.dtype.itemsize
+    back, size = reach(meta.dims, [stride * itemsize for stride in meta.strides], itemsize)
+    return meta.offset + back, meta.offset + back + size

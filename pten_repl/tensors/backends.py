@@ -1,10 +1,11 @@
 """Where arrays live and what computes on them: NumPy on the CPU, CuPy on a GPU."""
 
+import contextlib
 import functools
 import math
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -54,16 +55,20 @@ class Backend(ABC):
         """The object that holds the array's memory; all views of it have the same one."""
 
     @abstractmethod
-    def extent(self, owner: Any) -> tuple[int, int]:
-        """The address and the size in bytes of an owner's memory."""
+    def extent(self, array: Array) -> tuple[int, int]:
+        """The address and the size in bytes of its owner's memory."""
 
     @abstractmethod
     def address(self, array: Array) -> int:
         """The address of the array's first element."""
 
     @abstractmethod
-    def view(self, owner: Any, dtype: DType, dims: Any, offset: int, strides: Any) -> Array:
-        """An array over an owner's memory; offset and strides count bytes."""
+    def view(self, owner: Any, dtype: DType, dims: Any, address: int, strides: Any) -> Array:
+        """An array over an owner's memory; the strides count bytes."""
+
+    def _bounds(self, array: Array) -> tuple[int, int]:
+        back, size = reach(array.shape, array.strides, array.itemsize)
+        return self.address(array) + back, size
 
     def __reduce__(self) -> tuple[Any, ...]:
         return get_backend, (self.name,)
@@ -97,19 +102,18 @@ class _NumPy(Backend):
                 array = link
         return array
 
-    def extent(self, owner: Any) -> tuple[int, int]:
-        start, end = np.lib.array_utils.byte_bounds(owner)
-        return start, end - start if owner.size else 0
+    def extent(self, array: Array) -> tuple[int, int]:
+        return self._bounds(self.owner(array))
 
     def address(self, array: Array) -> int:
         return int(array.ctypes.data)
 
-    def view(self, owner: Any, dtype: DType, dims: Any, offset: int, strides: Any) -> Array:
-        start, size = self.extent(owner)
+    def view(self, owner: Any, dtype: DType, dims: Any, address: int, strides: Any) -> Array:
+        start, size = self._bounds(owner)
         pointer = (start, not owner.flags.writeable)
         interface = {"version": 3, "data": pointer, "shape": (size,), "typestr": "|u1"}
         memory = np.asarray(SimpleNamespace(__array_interface__=interface, base=owner))
-        return np.ndarray(dims, dtype, memory, offset, strides)
+        return np.ndarray(dims, dtype, memory, address - start, strides)
 
 
 class _CuPy(Backend):
@@ -132,6 +136,9 @@ class _CuPy(Backend):
         self.xp = cupy
 
     def asarray(self, array: Any) -> Array:
+        if isinstance(array, np.ndarray) and array.dtype.name.startswith("float8"):
+            hint = "convert it with astype('float16'), or use the numpy backend"
+            raise PtenError(f"CuPy has no {array.dtype}", hint=hint)
         return self.xp.asarray(array)
 
     def to_numpy(self, array: Array) -> NDArray[Any]:
@@ -147,14 +154,19 @@ class _CuPy(Backend):
     def owner(self, array: Array) -> Any:
         return array.data.mem
 
-    def extent(self, owner: Any) -> tuple[int, int]:
-        return owner.ptr, owner.size
+    def extent(self, array: Array) -> tuple[int, int]:
+        memory = array.data.mem
+        if isinstance(memory, self.xp.cuda.memory.PooledMemory):
+            return memory.ptr, memory.size
+        # CuPy only guesses the size of memory that it borrows through DLPack.
+        return self._bounds(array if array.base is None else array.base)
 
     def address(self, array: Array) -> int:
         return int(array.data.ptr)
 
-    def view(self, owner: Any, dtype: DType, dims: Any, offset: int, strides: Any) -> Array:
-        return self.xp.ndarray(dims, dtype, self.xp.cuda.MemoryPointer(owner, offset), strides)
+    def view(self, owner: Any, dtype: DType, dims: Any, address: int, strides: Any) -> Array:
+        pointer = self.xp.cuda.MemoryPointer(owner, address - owner.ptr)
+        return self.xp.ndarray(dims, dtype, pointer, strides)
 
 
 NUMPY: Backend = _NumPy()
@@ -173,8 +185,16 @@ def get_backend(name: str | Backend) -> Backend:
 
 
 def backend_of(array: Any) -> Backend:
-    cupy = sys.modules.get("cupy")
-    return _cupy_backend() if cupy and isinstance(array, cupy.ndarray) else NUMPY
+    on_device = getattr(sys.modules.get("cupy"), "ndarray", ())
+    return _cupy_backend() if isinstance(array, on_device) else NUMPY
+
+
+def reach(dims: Sequence[int], strides: Sequence[int], itemsize: int) -> tuple[int, int]:
+    """Where a view's lowest byte lies from its first element, and how many bytes it spans."""
+    if 0 in dims:
+        return 0, 0
+    steps = [(dim - 1) * stride for dim, stride in zip(dims, strides, strict=True)]
+    return sum(step for step in steps if step < 0), sum(map(abs, steps)) + itemsize
 
 
 def check_allocation(dims: Sequence[int], dtype: DType, backend: Backend = NUMPY) -> None:
@@ -195,6 +215,15 @@ def check_allocation(dims: Sequence[int], dtype: DType, backend: Backend = NUMPY
             f"{format_bytes(free)} of memory free",
             hint="use a smaller shape or a narrower dtype",
         )
+
+
+@contextlib.contextmanager
+def memory_errors() -> Iterator[None]:
+    """For a copy whose size only the array library works out."""
+    try:
+        yield
+    except MemoryError as error:
+        raise PtenError(f"there is not enough memory: {error}") from None
 
 
 def format_bytes(count: int) -> str:

@@ -53,6 +53,10 @@ class TensorBase(services.Displayable, ABC):
     @abstractmethod
     def initialized(self) -> bool: ...
 
+    @abstractmethod
+    def item(self) -> Any:
+        """Its one element, as a Python number."""
+
     @property
     def shape(self) -> Dims:
         return self.meta.dims
@@ -133,6 +137,18 @@ class TensorBase(services.Displayable, ABC):
             "a tensor without data is neither true nor false",
             hint="Python's `if` cannot be recorded; choose between values with pd_op.where",
         )
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
 
     __add__, __radd__ = _both_ways("add")
     __sub__, __rsub__ = _both_ways("sub")

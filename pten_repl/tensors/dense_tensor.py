@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pten_kernels.reorder import pack, unpack
 
 from pten_repl.ir.diagnostics import PtenError, counted, shortened
 from pten_repl.tensors.allocation import Allocation
@@ -19,17 +18,19 @@ from pten_repl.tensors.backends import (
     backend_of,
     check_allocation,
     get_backend,
+    memory_errors,
 )
 from pten_repl.tensors.base import TensorBase
 from pten_repl.tensors.dlpack import to_capsule
 from pten_repl.tensors.dtypes import DType, as_dtype
-from pten_repl.tensors.errors import BadIndexError, CannotShareError
+from pten_repl.tensors.errors import BadIndexError, CannotShareError, NotAnIndexError
 from pten_repl.tensors.formats import StorageFormat, find_format
 from pten_repl.tensors.indexing import as_index, index_errors, indexed_lod
-from pten_repl.tensors.interop import as_array
+from pten_repl.tensors.interop import as_array, joined_rows
 from pten_repl.tensors.lod import (
     LoD,
     LoDLike,
+    as_lod,
     checked_lod,
     lod_from_lengths,
     nest,
@@ -50,6 +51,7 @@ class DenseTensor(TensorBase):
     _format: StorageFormat | None = None
     _meta: DenseTensorMeta | None = None
     _allocation: Allocation | None = None
+    _is_read_only = False
     storage_properties: StorageProperties | None = None
 
     def __init__(self, allocation: Allocation, meta: DenseTensorMeta) -> None:
@@ -81,15 +83,16 @@ class DenseTensor(TensorBase):
         """A tensor that nothing has been stored in. Its memory is zeroed, so none leaks."""
         dims, dtype, backend = as_dims(dims), as_dtype(dtype), get_backend(backend)
         check_allocation(dims, dtype, backend)
-        made = _tensor(backend.xp.zeros(dims, dtype), (), DataLayout(layout))
+        memory = Allocation.zeros(math.prod(dims) * dtype.itemsize, backend)
+        made = DenseTensor(memory, DenseTensorMeta(dtype, dims, layout))
         Allocation.unwritten.add(made.allocation)
         return made
 
     @staticmethod
     def from_nested(nested: Iterable[Any], levels: int = 1, dtype: Any = None) -> "DenseTensor":
         """Sequences of unequal length, `levels` deep, as rows under a LoD."""
-        rows, lod = unnest(nested, levels)
-        array = as_array(rows)
+        sequences, lod = unnest(nested, levels)
+        array = joined_rows(sequences)
         return tensor(array if dtype is None else array.astype(as_dtype(dtype)), lod)
 
     @property
@@ -100,7 +103,9 @@ class DenseTensor(TensorBase):
                 strides = self._format.blocking.strides(dims)
             else:
                 strides = tuple(stride // stored.itemsize for stride in stored.strides)
-            offset = 0 if stored.flags.owndata else self.allocation.offset_of(stored)
+            # CuPy says that any array made over a pointer owns its data.
+            is_whole = type(stored) is np.ndarray and stored.flags.owndata
+            offset = 0 if is_whole else self.allocation.offset_of(stored)
             self._meta = DenseTensorMeta(
                 stored.dtype, dims, self._layout, self._lod, offset, not dims, strides
             )
@@ -128,6 +133,11 @@ class DenseTensor(TensorBase):
         return math.prod(self.shape)
 
     @property
+    def strides(self) -> Dims:
+        """In elements, as in `meta`."""
+        return self.meta.strides
+
+    @property
     def nbytes(self) -> int:
         """The size of the stored elements, padding included."""
         return int(self._stored.nbytes)
@@ -147,10 +157,10 @@ class DenseTensor(TensorBase):
     @property
     def initialized(self) -> bool:
         """False until something is stored in its allocation, through any view."""
-        return not Allocation.unwritten or self.allocation not in Allocation.unwritten
+        return not Allocation.unwritten or self.allocation.is_written
 
     def mark_initialized(self) -> None:
-        if not self.initialized:
+        if Allocation.unwritten:
             Allocation.unwritten.discard(self.allocation)
 
     @property
@@ -158,7 +168,7 @@ class DenseTensor(TensorBase):
         """The logical array. From a blocked format it is a copy, and NumPy's is read-only."""
         if self._format is None:
             return self._stored
-        array = unpack(self._stored, self._format.blocking, self._format.dims)
+        array = self._format.unpack(self._stored)
         if self.is_blocked and self.backend is NUMPY:
             array.flags.writeable = False
         return array
@@ -185,11 +195,13 @@ class DenseTensor(TensorBase):
 
     def with_lod(self, lod: LoDLike = (), *, lengths: LoDLike | None = None) -> "DenseTensor":
         """The same memory under another LoD, given as offsets or as lengths."""
+        if lengths is not None and as_lod(lod):
+            raise PtenError("a LoD is given as offsets or as lengths, not as both")
         return tensor(self, lod if lengths is None else lod_from_lengths(lengths))
 
     def sequence(self, index: int) -> "DenseTensor":
         """A view of one outermost sequence, under the LoD levels that lie below it."""
-        count = self._sequence_count()
+        count, (index,) = self._sequence_count(), as_dims([index], "a sequence's index")
         if not -count <= index < count:
             raise BadIndexError(f"there is no sequence {index} among {count:,}")
         lod, rows = slice_sequences(self._lod, index % count, index % count + 1)
@@ -197,7 +209,8 @@ class DenseTensor(TensorBase):
 
     def sequences(self, start: int | None = None, stop: int | None = None) -> "DenseTensor":
         """A view of the outermost sequences `[start:stop]`, empty ones included."""
-        chosen = range(self._sequence_count())[start:stop]
+        with index_errors(self.shape):
+            chosen = range(self._sequence_count())[start:stop]
         lod, rows = slice_sequences(self._lod, chosen.start, chosen.start + len(chosen))
         return self._view(self.array[rows], lod, self._layout)
 
@@ -207,32 +220,42 @@ class DenseTensor(TensorBase):
         return len(self._lod[0]) - 1
 
     def __getitem__(self, index: Any) -> "DenseTensor":
-        array = self.array
-        parts = as_index(index, array)
-        with index_errors(self.shape):
-            picked = array[parts]
+        parts = as_index(index, self.shape, self.backend)
+        with index_errors(self.shape), memory_errors():
+            if self._format and self.is_blocked:
+                format, blocks, within = self._format.around(self._stored, parts)
+                picked = format.unpack(blocks)[within]
+            else:
+                picked = self.array[parts]
         keeps_axes = picked.ndim == self.ndim or isinstance(index, int)
         layout = self._layout if keeps_axes else DataLayout.NCHW
         return self._view(picked, indexed_lod(self._lod, self.shape, parts), layout)
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        if self._is_read_only:
+            hint = "assign to the blocked tensor with one index, as in t[0, 1] = value"
+            raise PtenError("a slice of a blocked tensor is a read-only copy", hint=hint)
         if self.backend is NUMPY and not self._stored.flags.writeable:
             raise PtenError("this tensor's memory is read-only", hint="write to a copy() of it")
-        array = self.array.copy() if self.is_blocked else self.array
         if not isinstance(value, int | float | complex):
             value = as_tensor(value).to_backend(self.backend).array
+        parts = as_index(index, self.shape, self.backend)
         with index_errors(self.shape):
-            array[as_index(index, array)] = value
-        if self._format and self.is_blocked:
-            packed = pack(self.backend.xp, array, self._format.blocking)
-            self._stored[...] = packed.reshape(self._stored.shape)
+            if self._format and self.is_blocked:
+                format, blocks, within = self._format.around(self._stored, parts)
+                array = format.unpack(blocks)
+                array[within] = value
+                blocks[...] = format.pack(array).reshape(blocks.shape)
+            else:
+                self.array[parts] = value
         self.mark_initialized()
 
     def _reshape(self, dims: Dims) -> "DenseTensor":
         try:
             if min(dims, default=0) < UNKNOWN:
                 raise ValueError
-            array = self.array.reshape(dims)
+            with memory_errors():
+                array = self.array.reshape(dims)
         except ValueError:
             held = f"the {counted(self.numel, 'element')} of {list(self.shape)}"
             raise PtenError(f"cannot reshape {held} to {list(dims)}") from None
@@ -245,7 +268,12 @@ class DenseTensor(TensorBase):
 
     def _view(self, array: Array, lod: LoD, layout: DataLayout) -> "DenseTensor":
         made = _tensor(array, lod, layout)
-        if not self.initialized:  # It may be a copy, as a reshape of scattered elements is.
+        if self.is_blocked or self._is_read_only:
+            made._is_read_only = self.is_blocked or made.allocation is self.allocation
+            if made._is_read_only and made.backend is NUMPY:
+                array.flags.writeable = False
+        # It may be a copy, as a reshape of scattered elements is.
+        if Allocation.unwritten and made.allocation is not self.allocation and not self.initialized:
             Allocation.unwritten.add(made.allocation)
         return made
 
@@ -268,19 +296,21 @@ class DenseTensor(TensorBase):
         return self._format is not None and bool(self._format.blocking.blocks)
 
     def to_plain(self) -> "DenseTensor":
-        return self if self.is_plain else self._moved(self.array.copy("C"), None)
+        return self if self.is_plain else self._in_rows()
+
+    def _in_rows(self) -> "DenseTensor":
+        if self._format and self.is_blocked:
+            return self._moved(self._format.unpack(self._stored), None)
+        check_allocation(self.shape, self.dtype, self.backend)
+        return self._moved(self.array.copy("C"), None)
 
     def to_format(self, name: str, *, c0: int | None = None) -> "DenseTensor":
         """The same logical tensor, stored in another format. `c0` is an NPU format's block."""
-        if name == self._layout and c0 is None:
+        if name in (self._layout, "ND") and c0 is None:
             ready = self.is_plain and self._stored.flags.c_contiguous
-            return self if ready else self._moved(self.array.copy("C"), None)
+            return self if ready else self._in_rows()
         target = find_format(name, self.shape, self._layout, c0)
-        if target == self._format:
-            return self
-        check_allocation(target.physical_dims, self.dtype, self.backend)
-        stored = pack(self.backend.xp, self.array, target.blocking)
-        return self._moved(stored.reshape(target.physical_dims), target)
+        return self if target == self._format else self._moved(target.pack(self.array), target)
 
     def to_backend(self, backend: str | Backend) -> "DenseTensor":
         backend = get_backend(backend)
@@ -346,11 +376,10 @@ class DenseTensor(TensorBase):
     def __bool__(self) -> bool:
         return bool(self.item())
 
-    def __int__(self) -> int:
-        return int(self.item())
-
-    def __float__(self) -> float:
-        return float(self.item())
+    def __index__(self) -> int:
+        if self.ndim or self.dtype.kind not in "iu":
+            raise NotAnIndexError(f"a {self.dtype}{list(self.shape)} tensor is not one integer")
+        return int(self)
 
     def __repr__(self) -> str:
         parts = [f"{self.dtype}{list(self.shape)}"]

@@ -170,7 +170,7 @@ class DescTensor(TensorBase):
         )
 
     numpy = physical = item = tolist = to_format = to_backend = copy = __setitem__ = _no_data
-    __array__ = __dlpack__ = __float__ = __int__ = _no_data
+    __array__ = __dlpack__ = _no_data
     array = property(_no_data)
 
     def __repr__(self) -> str:

@@ -33,8 +33,10 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 
 def to_capsule(array: Array, **options: Any) -> Any:
     backwards = min(array.strides, default=0) < 0
-    if backwards and "torch" in sys.modules and options.get("copy") is not False:
-        array = array.copy()  # Given a negative stride, PyTorch aborts the whole process.
+    # Given a negative stride, PyTorch aborts the whole process. CuPy refuses `copy=True`.
+    copy = options.get("copy")
+    if copy or (copy is None and backwards and "torch" in sys.modules):
+        array, options = array.copy(), options | {"copy": None}
     if not isinstance(array, np.ndarray) or array.dtype not in _CODES:
         return array.__dlpack__(**options)
     capsule = array.view(f"u{array.itemsize}").__dlpack__(**options)

@@ -15,5 +15,9 @@ class CannotShareError(PtenError, BufferError, ValueError):
     """Memory was asked for without a copy, and only a copy would do."""
 
 
+class NotAnIndexError(PtenError, TypeError):
+    """A tensor where Python wants an integer."""
+
+
 class NoLengthError(PtenError, TypeError):
     """`len` of a tensor with no first axis, or an unknown one."""

@@ -3,11 +3,13 @@
 import math
 import re
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pten_kernels.reorder import Blocking
+import numpy as np
+from pten_kernels.reorder import Blocking, pack, unpack
 
 from pten_repl.ir.diagnostics import PtenError, counted, did_you_mean, shortened
+from pten_repl.tensors.backends import Array, backend_of, check_allocation
 from pten_repl.tensors.dtypes import DType
 from pten_repl.tensors.meta import DataLayout, Dims
 from pten_repl.tensors.storage_properties import (
@@ -50,6 +52,37 @@ class StorageFormat(NamedTuple):
         stored = self.blocking.stored_dims(self.dims)
         return (math.prod(stored[:3]), *stored[3:]) if self.name == "FRACTAL_Z" else stored
 
+    def pack(self, array: Array) -> Array:
+        """The logical `array`, copied into this format."""
+        backend = backend_of(array)
+        check_allocation(self.physical_dims, array.dtype, backend)
+        return pack(backend.xp, array, self.blocking).reshape(self.physical_dims)
+
+    def unpack(self, stored: Array) -> Array:
+        """The logical array, which is a copy if there are blocks."""
+        backend = backend_of(stored)
+        if self.blocking.blocks:
+            check_allocation(self.dims, stored.dtype, backend)
+        return unpack(backend.xp, stored, self.blocking, self.dims)
+
+    def around(
+        self, stored: Array, index: tuple[Any, ...]
+    ) -> tuple["StorageFormat", Array, tuple[Any, ...]]:
+        """The blocks that an index's integers pick: their format, a view, and the index in it."""
+        dims, parts = list(self.dims), list(index)
+        outer = self.blocking.digits(self.dims)[: len(dims)]
+        units, cuts = {digit.axis: digit.unit for digit in outer}, [slice(None)] * len(dims)
+        for axis, (dim, part) in enumerate(zip(self.dims, index, strict=False)):
+            if type(part) is int and -dim <= part < dim:
+                block, parts[axis] = divmod(part % dim, units[axis])
+                dims[axis] = min(units[axis], dim - block * units[axis])
+                cuts[axis] = slice(block, block + 1)
+            elif not isinstance(part, slice):
+                break
+        split = stored.reshape(self.blocking.stored_dims(self.dims))
+        blocks = split[tuple(cuts[digit.axis] for digit in outer)]
+        return self._replace(dims=tuple(dims)), blocks, tuple(parts)
+
     def properties(self, dtype: DType, layout: DataLayout) -> StorageProperties | None:
         """What its library would record. None for an order of axes, which strides describe."""
         if self.name in DataLayout.__members__:
@@ -76,7 +109,7 @@ def find_format(name: str, dims: Dims, layout: DataLayout, c0: int | None = None
     template = _TAGS.get(name, name)
     if c0 is not None and "{c0}" not in template:
         raise PtenError(f"the format {shortened(name)!r} has no C0", hint="leave c0 out")
-    if c0 is not None and not (isinstance(c0, int) and c0 > 0):
+    if c0 is not None and not (isinstance(c0, int | np.integer) and c0 > 0):
         raise PtenError(f"c0 is a block size, so it cannot be {c0!r}")
     order, blocks, alphabet = _read_tag(template.replace("{c0}", str(c0 or 16)), name)
     leading = max(len(dims) - 2, 0) if alphabet == _MATRICES else 0

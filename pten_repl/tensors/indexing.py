@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pten_repl.ir.diagnostics import PtenError
-from pten_repl.tensors.backends import NUMPY, Array, backend_of
+from pten_repl.tensors.backends import NUMPY, Backend, backend_of
 from pten_repl.tensors.errors import BadIndexError
 from pten_repl.tensors.lod import LoD, slice_rows
 from pten_repl.tensors.meta import Dims
@@ -15,15 +15,15 @@ from pten_repl.tensors.meta import Dims
 Index: TypeAlias = tuple[Any, ...]
 
 
-def as_index(index: Any, array: Array) -> Index:
+def as_index(index: Any, dims: Dims, backend: Backend) -> Index:
     """`index` as a tuple that always selects an array: a view, where NumPy would give a scalar."""
     parts = tuple(map(_on_host, index if isinstance(index, tuple) else (index,)))
     if not any(part is Ellipsis for part in parts):
         parts += (Ellipsis,)
-    if backend_of(array) is not NUMPY:
+    if backend is not NUMPY:
         # CuPy wraps round where NumPy raises, so try it on elements that take no memory.
-        with index_errors(array.shape):
-            np.empty(array.shape, np.dtype([]))[parts]
+        with index_errors(dims):
+            np.empty(dims, np.dtype([]))[parts]
     return parts
 
 

@@ -1,5 +1,6 @@
 """Other libraries' arrays as NumPy's or CuPy's, over the same memory wherever that can be."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,18 @@ def as_array(thing: Any) -> Array:
     return array
 
 
+def joined_rows(sequences: list[Any]) -> Array:
+    """The rows of all the sequences. An empty array still tells their dtype and shape."""
+    try:
+        if not sequences or not all(map(is_array, sequences)):
+            return as_array(np.array([row for sequence in sequences for row in sequence]))
+        arrays = list(map(as_array, sequences))
+        return backend_of(arrays[0]).xp.concatenate([a for a in arrays if len(a)] or arrays[:1])
+    except ValueError:
+        hint = "if the rows are sequences too, ask for more LoD levels, as in levels=2"
+        raise PtenError("the rows of these sequences differ in shape", hint=hint) from None
+
+
 def _imported(thing: Any) -> Array:
     if backend_of(thing) is not NUMPY:
         return thing
@@ -39,7 +52,12 @@ def _imported(thing: Any) -> Array:
             hint = "say what the masked elements are with array.filled(value)"
             raise PtenError("a tensor has no mask, and this array has masked elements", hint=hint)
         return np.asarray(thing)
+    if isinstance(thing, Mapping):
+        names = shortened(", ".join(map(repr, thing)))
+        raise PtenError("one tensor is needed, not a dict", hint=f"pick one of its keys: {names}")
     try:
+        if hasattr(thing, "untyped_storage"):
+            return _over_storage(_exportable(thing))
         if hasattr(thing, "__dlpack__"):
             return from_producer(_exportable(thing))
         if hasattr(thing, "__cuda_array_interface__"):
@@ -51,6 +69,15 @@ def _imported(thing: Any) -> Array:
             f"cannot make a tensor of this {type(thing).__name__}: {shortened(str(error), 300)}",
             hint="DenseTensor.from_nested takes sequences of unequal length" if ragged else None,
         ) from None
+
+
+def _over_storage(thing: Any) -> Array:
+    """A PyTorch tensor as a view of its whole storage, so that it keeps its offset."""
+    size = thing.element_size()
+    whole = from_producer(thing.as_strided([thing.untyped_storage().nbytes() // size], [1], 0))
+    backend, strides = backend_of(whole), [stride * size for stride in thing.stride()]
+    address = backend.address(whole[thing.storage_offset() :] if thing.numel() else whole)
+    return backend.view(backend.owner(whole), whole.dtype, tuple(thing.shape), address, strides)
 
 
 def _exportable(thing: Any) -> Any:

@@ -75,18 +75,21 @@ def nest(rows: list[Any], lod: LoD) -> list[Any]:
 
 
 def unnest(nested: Iterable[Any], levels: int) -> tuple[list[Any], LoD]:
-    """The inverse of `nest`: the items `levels` lists deep, and their LoD."""
-    items, lengths = list(nested), []
+    """The innermost sequences, which lie `levels` lists deep, and their LoD."""
+    if not (isinstance(levels, int) and 0 < levels <= MAX_NESTING):
+        raise PtenError(f"a LoD has from 1 to {MAX_NESTING} levels, not {levels!r}")
+    sequences: list[Any] = [nested]
+    lengths = []
     for depth in range(levels):
         try:
-            lengths.append([len(sequence) for sequence in items])
+            sequences = [item for sequence in sequences for item in sequence]
+            lengths.append(list(map(len, sequences)))
         except TypeError:
             raise PtenError(
                 f"the lists do not all nest deep enough for {counted(levels, 'LoD level')}",
                 hint=f"level {depth} holds a number where a sequence belongs",
             ) from None
-        items = [item for sequence in items for item in sequence]
-    return items, lod_from_lengths(lengths)
+    return sequences, lod_from_lengths(lengths)
 
 
 def slice_sequences(lod: LoD, start: int, stop: int) -> tuple[LoD, slice]:

@@ -186,7 +186,7 @@ class DenseTensorMeta(Displayable):
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         hint = f"meta.replace({name}=...) makes a changed copy"
-        raise FixedFieldError(f"the {name} of a DenseTensorMeta is fixed", hint=hint)
+        raise FixedFieldError(f"the field {name!r} of a DenseTensorMeta is fixed", hint=hint)
 
     __delattr__ = __setattr__
 

@@ -62,7 +62,7 @@ class AclFormat(IntEnum):
     FRACTAL_NZ = 29
 
 
-@dataclass(frozen=True)
+@dataclass
 class NPUStorageProperties(StorageProperties):
     storage_format: int = AclFormat.UNDEFINED
     """The format that the data is stored in."""
@@ -84,7 +84,7 @@ class MemoryDesc(NamedTuple):
     """In bytes, with the padding."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class OneDNNStorageProperties(StorageProperties):
     format: str = "undef"
     mem_desc: MemoryDesc | None = None

@@ -71,3 +71,10 @@ def test_a_values_description_reads_and_writes_the_ir():
     assert (value.name, value.shape, value.desc.persistable) == ("v", (-1, 2), True)
     value.desc.shape = [3, 2]
     assert "tensor<3x2xf16>" in program.text()
+
+
+def test_a_renamed_description_is_fed_by_its_new_name():
+    x = DescTensor(VarDesc("x", [2]))
+    pd_op.relu(x)
+    x.desc.name = "y"
+    assert pten.run((-x).program, {"y": [1, 2]})[0].tolist() == [-1, -2]

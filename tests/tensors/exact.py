@@ -19,6 +19,13 @@ def hard_arrays():
     return {
         **{name: (abs(noise) * 9).astype(dtype) for name, dtype in DTYPES.items()},
         "non-finite": spoilt,
+        "mostly masked": np.where(noise > 0.5, noise, np.where(noise > 0, np.nan, -np.inf)),
+        "a hole among zeros": np.array([0, 0, np.nan, 0, 2, 0, 0, 1] * 30, np.float32),
+        "a hole, far from zero": np.where(noise > 2, np.nan, 1e15 + np.round(noise)),
+        "an outlier first": np.append(1e9, 1 + noise / 1000),
+        "float32 subnormal": np.arange(700, dtype=np.uint32).view(np.float32),
+        "complex, not finite": np.array([3 + 4j, complex(np.inf, 1), complex(1, np.nan), 0]),
+        "three scales": np.array([1e90, 1e45, 1, -1e90, -1e45] * 100) * 1e11,
         "float16 near its limit": np.full(700, 60000, np.float16) - (noise > 0) * np.float16(992),
         "float32 near its limit": (noise * 5e37).astype(np.float32),
         "float64 at its limit": np.array([largest, -largest] * 150 + [largest]),

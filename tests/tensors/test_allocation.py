@@ -48,7 +48,7 @@ def test_memory_goes_with_its_last_tensor_without_a_collection():
     gc.disable()
     try:
         made = DenseTensor.uninitialized((4,), "int8")
-        memory, view = weakref.ref(made.array), made[1:]
+        memory, view = weakref.ref(made.backend.owner(made.array)), made[1:]
         del made
         assert memory() is not None
         del view
@@ -80,3 +80,25 @@ def test_sizes_read_well():
 def test_an_unknown_backend_gets_a_suggestion():
     with pytest.raises(PtenError, match="did you mean 'numpy'"):
         get_backend("nunpy")
+
+
+def test_a_write_through_another_library_initialises():
+    made = DenseTensor.uninitialized((2, 3), "float32")
+    row = made[0]
+    assert not row.initialized
+    np.asarray(made)[1, 2] = -0.0
+    assert row.initialized
+    assert (made + 1).tolist() == [[1] * 3] * 2
+
+
+def test_a_copy_beyond_the_memory_is_refused():
+    huge = tensor(np.broadcast_to(np.arange(100.0), (10**6, 10**6, 100)))
+    for copy in (lambda: huge.to_format("NCHW"), lambda: huge.reshape(-1), lambda: huge[..., [1]]):
+        with pytest.raises(PtenError, match="memory"):
+            copy()
+
+
+def test_two_arrays_over_one_buffer_share_an_allocation():
+    buffer = bytearray(16)
+    floats, integers = (tensor(np.frombuffer(buffer, dtype)) for dtype in ("float32", "int16"))
+    assert floats.allocation is integers.allocation

@@ -111,3 +111,34 @@ def test_a_write_reaches_blocked_memory_or_is_refused():
 def test_a_format_that_does_not_fit_is_refused(dims, name, options, message):
     with pytest.raises(PtenError, match=message):
         tensor(np.zeros(dims)).to_format(name, **options)
+
+
+@pytest.mark.parametrize("name", ["nChw8c", "FRACTAL_Z", "FRACTAL_NZ", "OIhw4i16o4i"])
+def test_indexing_blocks_matches_numpy(backend, name):
+    rng = np.random.default_rng(0)
+    array = rng.standard_normal((18, 21, 3, 19))
+    blocked = tensor(array).to_backend(backend).to_format(name)
+    for _ in range(40):
+        choices = [
+            [int(rng.integers(-dim, dim))] * 3 + [slice(1, None, 2), [2, 0], None]
+            for dim in array.shape[: rng.integers(1, 5)]
+        ]
+        index = tuple(parts[rng.integers(5 if at else 6)] for at, parts in enumerate(choices))
+        index = index[:1] if index[0] is None else index
+        np.testing.assert_array_equal(blocked[index], array[index])
+        blocked[index] = array[index] = rng.standard_normal(array[index].shape)
+    expected = tensor(array).to_format(name).physical()
+    np.testing.assert_array_equal(blocked.to_backend("numpy").physical(), expected)
+
+
+def test_a_write_to_a_slice_of_blocks_is_refused_not_lost(backend):
+    blocked = tensor(np.ones((2, 3, 4, 5))).to_backend(backend).to_format("nChw8c")
+    with pytest.raises(PtenError, match=r"t\[0, 1\] = value"):
+        blocked[0][1][2] = 5
+
+
+def test_a_matrix_comes_back_as_nd():
+    array = np.arange(600.0).reshape(20, 30)
+    back = tensor(array).to_format("FRACTAL_NZ").to_format("ND")
+    assert back.storage_properties is None
+    np.testing.assert_array_equal(back.physical(), array)

@@ -50,6 +50,7 @@ def test_memory_that_strides_cannot_describe_is_copied():
         ([[1], [2, 3]], "from_nested"),
         ("text", "holds numbers"),
         (None, "holds numbers"),
+        ({"w": [1]}, "its keys: 'w'"),
         ([2**70], "64 bits"),
         (np.ma.array([1, 2], mask=[0, 1]), "masked"),
         (tensor([1]).meta, "has no data"),
@@ -124,3 +125,27 @@ def test_paddle_shares_memory_both_ways():
     command = [paddle_python(3), "-c", PADDLE_SCRIPT, *folders]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.stdout.split() == ["True"] * 24, result.stderr
+
+
+@pytest.mark.oracle
+def test_pytorchs_views_keep_their_offsets_in_one_allocation():
+    whole = require_module("torch").arange(24.0).reshape(4, 6)
+    views = whole[2:, 1::2], whole[3, 5], whole[1].expand(3, 6), whole[4:]
+    for theirs, ours in zip(views, map(tensor, views), strict=True):
+        assert ours.allocation is tensor(whole).allocation
+        assert ours.meta.offset == (theirs.storage_offset() * 4 if theirs.numel() else 0)
+        assert (ours.shape, ours.tolist()) == (theirs.shape, theirs.tolist())
+
+
+def test_dlpack_copies_on_request():
+    array = np.arange(3.0)
+    copied = np.from_dlpack(tensor(array), copy=True)
+    assert copied.tolist() == [0, 1, 2]
+    assert not np.shares_memory(copied, array)
+
+
+def test_one_element_is_a_python_number():
+    assert (list(range(tensor(3))), complex(tensor(2j))) == ([0, 1, 2], 2j)
+    assert f"{tensor([0.125]):.1%}" == "12.5%"
+    with pytest.raises(TypeError, match="not one integer"):
+        range(tensor(3.0))

@@ -102,3 +102,24 @@ def test_other_misuse_is_named():
         tensor([1], [[0, 1]]).sequence(1)
     with pytest.raises(PtenError, match="nest deep enough"):
         DenseTensor.from_nested([[1], [2]], levels=2)
+
+
+def test_empty_arrays_keep_their_dtype_and_row_shape():
+    made = DenseTensor.from_nested([np.ones((0, 3), "float16")] * 2)
+    assert (made.dtype, made.shape, made.lod) == ("float16", (0, 3), ((0, 0, 0),))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: DenseTensor.from_nested([[[1, 2], []], [[3]]]), "levels=2"),
+        (lambda: DenseTensor.from_nested([np.ones((1, 2)), np.ones((1, 3))]), "differ in shape"),
+        (lambda: DenseTensor.from_nested([[1]], levels=0), "not 0"),
+        (lambda: DenseTensor.from_nested(5), "deep enough"),
+        (lambda: tensor([1, 2]).with_lod([[0, 2]], lengths=[[1, 1]]), "not as both"),
+        (lambda: tensor([1, 2], [[0, 2]]).sequence(0.5), "0.5"),
+    ],
+)
+def test_bad_ragged_input_is_explained(call, message):
+    with pytest.raises(PtenError, match=message):
+        call()

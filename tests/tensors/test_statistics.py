@@ -3,21 +3,22 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from pten_kernels import statistics
+from pten_kernels import statistics_slabs
 
+from pten_repl.ir import progress
 from pten_repl.tensors.dense_tensor import tensor
-from pten_repl.tensors.statistics import stats
+from pten_repl.tensors.statistics import Sweep, stats
 from tests.tensors.exact import assert_exact, hard_arrays
 
 ARRAYS = hard_arrays()
 
 
 @pytest.mark.parametrize("name", ARRAYS)
-@pytest.mark.parametrize("chunk", [64, statistics.CHUNK])
+@pytest.mark.parametrize("chunk", [64, statistics_slabs.CHUNK])
 def test_statistics_match_rational_arithmetic(backend, name, chunk, monkeypatch):
     if backend == "cupy" and "float8" in name:
         pytest.skip("CuPy has no float8")
-    monkeypatch.setattr(statistics, "CHUNK", chunk)
+    monkeypatch.setattr(statistics_slabs, "CHUNK", chunk)
     assert_exact(stats(tensor(ARRAYS[name]).to_backend(backend)), ARRAYS[name])
 
 
@@ -44,3 +45,24 @@ def test_a_large_strided_array_is_not_copied():
     assert (found.nan_count, found.max) == (1, np.nanmax(array))
     assert found.mean == pytest.approx(np.nanmean(array.astype(float)), rel=1e-10)
     assert found.std == pytest.approx(np.nanstd(array.astype(float)), rel=1e-12)
+
+
+@pytest.mark.parametrize("name", ["nChw16c", "FRACTAL_Z", "FRACTAL_NZ"])
+def test_blocks_are_read_in_place_whatever_their_padding_holds(name):
+    array = np.random.default_rng(0).uniform(1, 2, (19, 37, 70, 90)).astype(np.float32)
+    blocked = tensor(array).to_format(name)
+    blocked.physical()[blocked.physical() == 0] = np.nan
+    tracemalloc.start()
+    found = stats(blocked)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < array.nbytes / 8
+    assert (found.nan_count, found.min, found.max) == (0, array.min(), array.max())
+    assert found.std == pytest.approx(array.std(dtype=float), rel=1e-12)
+
+
+def test_a_long_read_reports_its_progress():
+    sweep = Sweep(tensor(np.broadcast_to(1.0, (4, 2**22))))
+    with sweep.reported():
+        seen = [progress.status() for _ in sweep]
+    assert seen == ["0% read", "25% read", "50% read", "75% read"]

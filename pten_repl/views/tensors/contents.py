@@ -8,7 +8,7 @@ from rich.text import Text
 
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.dtypes import is_complex
-from pten_repl.tensors.statistics import Stats, stats
+from pten_repl.tensors.statistics import Stats, reported, stats
 from pten_repl.views.parts import Gap, Picture, faint, stack
 from pten_repl.views.tensors.colours import Scale
 from pten_repl.views.tensors.heat_map import BINS, HeatMap, scale_for_bulk
@@ -41,22 +41,23 @@ def describe_tensor(tensor: DenseTensor, scale: Scale | None = None) -> Renderab
     if tensor.numel <= MAX_VALUES:
         return stack(with_values(tensor, scale), tree)
     title = heading(tensor).append("  ")
-    tensor = tensor.to_plain() if tensor.is_blocked else tensor
     found = stats(tensor)
-    return stack(title + figures(found), *_pictures(tensor, found, scale), tree)
+    with reported(tensor, lambda: "drawing"):
+        pictures = _pictures(tensor.to_plain() if tensor.is_blocked else tensor, found, scale)
+    return stack(title + figures(found), *pictures, tree)
 
 
 def _pictures(tensor: DenseTensor, found: Stats, scale: Scale | None) -> list[RenderableType]:
-    channels = None if is_complex(tensor.dtype) else channel_axis(tensor)
-    is_image = channels is not None and found.min < found.max
-    slices = Slices.take(Planes.of(tensor), _CELLS_BESIDE_IMAGES if is_image else _CELLS)
+    channels = channel_axis(tensor) if found.min < found.max else None
+    channels = None if is_complex(tensor.dtype) else channels
+    slices = Slices.take(Planes.of(tensor), _CELLS if channels is None else _CELLS_BESIDE_IMAGES)
     scale = scale or scale_for_bulk(slices, found)
     heat_map = HeatMap(slices, found, value_counts(tensor, scale.low, scale.high, BINS), scale)
     parts: list[RenderableType] = []
-    if is_image and channels is not None:
+    if channels is not None:
         images = Images.of(tensor, channels, found)
         parts.append(svg_picture(images.svg, "the tensor as images", TerminalImages(images)))
-    in_terminal = TerminalHeatMap(heat_map, 600 if is_image else 1600)
+    in_terminal = TerminalHeatMap(heat_map, 1600 if channels is None else 600)
     parts.append(svg_picture(heat_map.svg, "a histogram and heat maps", in_terminal))
     return [*parts, *_positions(tensor, found, scale)]
 

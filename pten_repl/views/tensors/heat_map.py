@@ -58,12 +58,8 @@ class HeatMap(NamedTuple):
         ring_marks(drawing, codes, boxes)
         if self.slices.is_partial:
             box = Box(0, round(drawing.height) + _GAP + _LABEL, WIDTH - 20, 12)
-            strip = self.scale.codes(self.slices.strip(350))
-            drawing.text(
-                0,
-                box.y - 5,
-                f"all {len(self.slices.overview):,} slices, each as its most extreme value",
-            )
+            strip = self.scale.codes(self.slices.overview[None])
+            drawing.text(0, box.y - 5, f"the most extreme values of all {planes.total:,} slices")
             drawing.bitmap(*box, _indexed_png(strip))
             ring_marks(drawing, strip[None], [box])
         if caption := self.slices.caption():

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any
 
-import numpy as np
 from rich.console import RenderableType
 from rich.text import Text
 
@@ -197,7 +196,8 @@ def _arithmetic(report: MetaReport, address: Address) -> RenderableType:
         (f"{address.byte:,}", f"bold {theme.BLUE}"),
     )
     if tensor is not None and tensor.initialized:
-        total += faint(", which holds ") + text(spelt(np.asarray(tensor[index]))[0])
+        element = tensor.allocation.view(DenseTensorMeta(tensor.dtype, offset=address.byte))
+        total += faint(", which holds ") + text(spelt(tensor.backend.to_numpy(element))[0])
     steps = table(headers, rows, right=headers[1:]) if rows else None
     return section(f"Address of {bracketed(index)}", steps, total)
 

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-from pten_kernels.statistics_sketch import extremes
 from rich.console import RenderableType
 
 from pten_repl.ir.services import Displayable
@@ -75,8 +74,8 @@ class Slicer(Displayable):
 
     def close(self) -> None:
         """Release the controls, and with them the tensor."""
-        title, controls = self.widget.children[:2]
-        for widget in (*controls.children, *self.widget.children, title, self.widget):
+        controls = self.widget.children[1]
+        for widget in (*controls.children, *self.widget.children, self.widget):
             widget.close()
 
     def _plane(self) -> RenderableType:
@@ -109,8 +108,7 @@ class Slicer(Displayable):
     def _find_fault(self, button: object) -> None:
         planes = Planes.of(self._whole, self._drawn)
         sliders = [slider for axis, slider in enumerate(self.sliders) if axis not in self._drawn]
-        block = (*(1 for _ in sliders), *planes.array.shape[-2:])
-        spoilt = np.flatnonzero(~np.isfinite(extremes(planes.xp, planes.array, block)))
+        spoilt = np.flatnonzero(np.concatenate([~np.isfinite(run) for _, run in planes.peaks()]))
         here = sum(s.value * math.prod(planes.leading[at + 1 :]) for at, s in enumerate(sliders))
         if sliders and spoilt.size:
             following = spoilt[np.searchsorted(spoilt, here, "right") % spoilt.size]

@@ -1,12 +1,14 @@
 """A tensor of any rank as two-dimensional slices, few and coarse enough to draw."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pten_kernels.statistics_sketch import extremes
+from pten_kernels.statistics_sketch import SLAB, extremes
+from pten_kernels.statistics_slabs import slabs
 
 from pten_repl.tensors.backends import Array
 from pten_repl.tensors.dense_tensor import DenseTensor
@@ -14,6 +16,7 @@ from pten_repl.tensors.meta import Dims
 from pten_repl.views.tensors.numbers import bracketed
 
 _SMALLEST_IMAGE = 8
+_OVERVIEW_CELLS = 350
 
 
 class Planes(NamedTuple):
@@ -36,6 +39,18 @@ class Planes(NamedTuple):
     @property
     def leading(self) -> Dims:
         return tuple(self.array.shape[:-2])
+
+    @property
+    def total(self) -> int:
+        return math.prod(self.leading)
+
+    def peaks(self) -> Iterator[tuple[int, NDArray[np.float64]]]:
+        """Each slice's NaN or value furthest from zero, in runs, each with its first position."""
+        start = 0
+        for slab in slabs(self.array, SLAB, whole_axes=2):
+            run = extremes(self.xp, slab, (*(1 for _ in slab.shape[2:]), *slab.shape[-2:])).ravel()
+            yield start, run
+            start += len(run)
 
     def index_at(self, position: int) -> Dims:
         return tuple(map(int, np.unravel_index(position, self.leading)))
@@ -79,32 +94,27 @@ class Slices(NamedTuple):
     block: tuple[int, int]
     """How many rows and columns of a slice each cell stands for."""
     overview: NDArray[np.float64]
-    """Of every slice, drawn or not, its NaN or its value furthest from zero."""
+    """The most extreme value of each run of slices, drawn or not."""
 
     @staticmethod
     def take(planes: Planes, cells: int, most: int = 64) -> "Slices":
         """At most `most` slices, with about `cells` cells between them."""
-        xp, array = planes.xp, planes.array
-        rows, columns = array.shape[-2:]
-        total = math.prod(planes.leading)
-        count = min(total, most, max(cells // (rows * columns) // 4 * 4, 12))
+        rows, columns = planes.array.shape[-2:]
+        count = min(planes.total, most, max(cells // (rows * columns) // 4 * 4, 12))
         block = block_for(rows, columns, cells // count, (200, 350))
 
-        def panel(position: int) -> Panel:
-            return Panel(position, extremes(xp, array[planes.index_at(position)], block))
+        def panel(at: int) -> Panel:
+            return Panel(at, extremes(planes.xp, planes.array[planes.index_at(at)], block))
 
-        if count == total:
-            panels = list(map(panel, range(total)))
-            overview = extremes(
-                np, np.stack([p.cells.ravel() for p in panels]), (1, rows * columns)
-            )
-            return Slices(planes, panels, block, overview.ravel())
-        overview = extremes(xp, array, (*(1 for _ in planes.leading), rows, columns)).ravel()
-        return Slices(planes, list(map(panel, most_telling(overview, count))), block, overview)
+        if count == planes.total:
+            panels = list(map(panel, range(count)))
+            return Slices(planes, panels, block, _peaks_of(panels))
+        overview, chosen = _survey(planes, count)
+        return Slices(planes, list(map(panel, chosen)), block, overview)
 
     def coarser(self, count: int, cells: int, limits: tuple[int, int]) -> "Slices":
         """At most `count` of the same slices, each of at most `cells` cells."""
-        chosen = most_telling(self.overview[[panel.position for panel in self.panels]], count)
+        chosen = _most_telling([(0, _peaks_of(self.panels))], count)
         rows, columns = self.panels[0].cells.shape
         block = block_for(rows, columns, cells, limits)
         panels = [self.panels[at] for at in chosen]
@@ -114,7 +124,7 @@ class Slices(NamedTuple):
 
     @property
     def is_partial(self) -> bool:
-        return len(self.panels) < len(self.overview)
+        return len(self.panels) < self.planes.total
 
     def strip(self, width: int) -> NDArray[np.float64]:
         """The overview, as one row of at most `width` cells."""
@@ -124,7 +134,7 @@ class Slices(NamedTuple):
         notes = []
         if self.is_partial:
             spoilt = "" if np.isfinite(self.overview).all() else ", favouring those not finite"
-            notes.append(f"{len(self.panels)} of {len(self.overview):,} slices{spoilt}")
+            notes.append(f"{len(self.panels)} of {self.planes.total:,} slices{spoilt}")
         if self.block != (1, 1):
             rows, columns = map(min, self.block, self.planes.array.shape[-2:])
             size = f"{rows:,}×{columns:,}" if self.planes.array.shape[-2] > 1 else f"{columns:,}"
@@ -132,10 +142,35 @@ class Slices(NamedTuple):
         return "; ".join(notes)
 
 
-def most_telling(overview: NDArray[np.float64], count: int) -> list[int]:
-    """`count` positions in order: NaNs have the first claim, then infinities, then the earliest."""
-    claims = (np.flatnonzero(test(overview))[:count].tolist() for test in (np.isnan, np.isinf))
-    ranked = dict.fromkeys([*next(claims), *next(claims), *range(min(count, len(overview)))])
+def _peaks_of(panels: Sequence[Panel]) -> NDArray[np.float64]:
+    cells = np.stack([panel.cells.ravel() for panel in panels])
+    return extremes(np, cells, (1, cells.shape[1])).ravel()
+
+
+def _survey(planes: Planes, count: int) -> tuple[NDArray[np.float64], list[int]]:
+    """The overview, and the `count` slices to draw, from one pass that keeps little."""
+    group = math.ceil(planes.total / _OVERVIEW_CELLS)
+    overview = np.zeros(math.ceil(planes.total / group))
+
+    def runs() -> Iterator[tuple[int, NDArray[np.float64]]]:
+        for start, run in planes.peaks():
+            first, begun = divmod(start, group)
+            # A group that the last run began goes on from the value it had reached.
+            cells = extremes(np, np.append(overview[first].repeat(begun), run), (group,))
+            overview[first : first + len(cells)] = cells
+            yield start, run
+
+    return overview, _most_telling(runs(), count)
+
+
+def _most_telling(runs: Iterable[tuple[int, NDArray[np.float64]]], count: int) -> list[int]:
+    """`count` positions in order. NaNs and each infinity claim them in turn, then the earliest."""
+    claims: dict[Any, list[int]] = {np.isnan: [], np.isposinf: [], np.isneginf: []}
+    for start, run in runs:
+        for test, found in claims.items():
+            found.extend((start + np.flatnonzero(test(run))[: count - len(found)]).tolist())
+    in_turn = (at for turn in itertools.zip_longest(*claims.values()) for at in turn)
+    ranked = dict.fromkeys([*(at for at in in_turn if at is not None), *range(count)])
     return sorted(list(ranked)[:count])
 
 

@@ -15,7 +15,7 @@ from pten_repl.tensors.base import TensorBase
 from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
 from pten_repl.tensors.dtypes import is_complex, is_integer
 from pten_repl.tensors.meta import DataLayout, DenseTensorMeta
-from pten_repl.tensors.statistics import Stats, stats
+from pten_repl.tensors.statistics import Stats, Sweep, stats
 from pten_repl.views.parts import fields
 from pten_repl.views.tensors.colours import MARKS, PALETTE, Mark, Scale, cell_style
 from pten_repl.views.tensors.numbers import bracketed, digits_between, rounded, spelt
@@ -90,7 +90,9 @@ def _nested(cells: Any) -> str:
 
 
 def value_counts(tensor: DenseTensor, low: float, high: float, bins: int) -> list[int]:
-    return histogram(tensor.backend.xp, tensor.array, low, high, bins) if low < high else []
+    sweep = Sweep(tensor)
+    with sweep.reported():
+        return histogram(tensor.backend.xp, sweep, low, high, bins) if low < high else []
 
 
 def _ceiling(counts: Sequence[int]) -> float:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pten_kernels.statistics import real_values
+from pten_kernels.statistics_slabs import real_values
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
@@ -68,6 +68,7 @@ class ValueGrids:
         grids, width = self.layout(options.max_width)
         yield from side_by_side([grid.lines(width) for grid in grids], options.max_width)
 
+    @np.errstate(invalid="ignore")
     def layout(self, room: int) -> tuple[list[Grid], int]:
         """Grids of at most `room` characters across, and the characters that a value takes."""
         array = self._array

@@ -15,6 +15,7 @@ from pten_repl.tensors.statistics import stats
 from pten_repl.views.describing import describe
 from pten_repl.views.html import page
 from pten_repl.views.rendering import bundle, terminal_text
+from pten_repl.views.tensors import slices
 from pten_repl.views.tensors.colours import MARKS, NAN, PALETTE
 from pten_repl.views.tensors.numbers import spelt
 from pten_repl.views.tensors.summary import compact, summary_line
@@ -155,3 +156,23 @@ def test_tensors_with_nothing_to_show_say_so():
         assert plain(shown).endswith("2]  uninitialised")
     assert plain(describe(np.zeros((0, 3)))) == "float64[0, 3]  empty"
     assert "300 NaN" in plain(describe(np.full(300, np.nan)))
+
+
+def test_a_rare_infinity_is_drawn_among_masks_of_the_other_sign(monkeypatch):
+    monkeypatch.setattr(slices, "SLAB", 1000)
+    array = np.random.default_rng(0).standard_normal((40, 50, 3, 3))
+    array[:30, :, 0, 1], array[25, 7, 2, 2], array[39, 49, 0, 0] = -np.inf, np.inf, np.nan
+    taken = slices.Slices.take(slices.Planes.of(tensor(array)), 1000)
+    assert {25 * 50 + 7, 1999} <= {panel.position for panel in taken.panels}
+    groups = np.array_split(array.ravel(), range(6 * 9, array.size, 6 * 9))
+    expected = [group[np.abs(group).argmax()] for group in groups]
+    expected[(25 * 50 + 7) // 6] = np.inf
+    np.testing.assert_array_equal(taken.overview, expected)
+
+
+@pytest.mark.parametrize("count", [9, 900])
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+@pytest.mark.filterwarnings("error")
+def test_signalling_nans_raise_no_warning(dtype, count):
+    array = np.full(count * 2, 0x7F800001, np.uint32).view(dtype)
+    assert f"{array.size:,} NaN" in bundle(describe(array))["text/plain"]
