@@ -20,7 +20,7 @@ Address = str | int | Value | DescTensor | Operation
 def check_is_program(thing: object) -> None:
     if not isinstance(thing, Program):
         hint = "make one with pten.parse(text) or pten.load(path)"
-        raise PtenError(f"a {type(thing).__name__} is not a program", hint=hint)
+        raise PtenError(f"a program is needed, not {shortened(repr(thing), 60)}", hint=hint)
 
 
 def layer_of(op: Operation) -> str | None:

@@ -1,5 +1,6 @@
 """Tensors that lie in a file, and are read from it when they are wanted."""
 
+import functools
 import math
 import os
 import threading
@@ -110,6 +111,14 @@ class StoredTensor(NamedTuple):
         return DenseTensor.wrap(array, self.lod)
 
 
+class _Pending:
+    """A tensor that is read once, for all the copies of a program."""
+
+    def __init__(self, stored: StoredTensor) -> None:
+        self.nbytes = stored.nbytes
+        self.read = functools.cache(stored.read)
+
+
 class Weights(MutableMapping[str, Any]):
     """A program's tensors by name. Each is read when it is first asked for, and then kept."""
 
@@ -121,7 +130,7 @@ class Weights(MutableMapping[str, Any]):
         # A small model costs nothing to read now, and then does not depend on its files.
         if sum(each.nbytes for each in stored.values()) <= _READ_AT_ONCE:
             return Weights({name: each.read() for name, each in stored.items()})
-        return Weights(stored)
+        return Weights({name: _Pending(each) for name, each in stored.items()})
 
     @staticmethod
     def chosen(weights: Mapping[str, Any], names: Iterable[str]) -> "Weights":
@@ -131,7 +140,7 @@ class Weights(MutableMapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         entry = self._entries[name]
-        if isinstance(entry, StoredTensor):
+        if isinstance(entry, _Pending):
             entry = self._entries[name] = entry.read()
         return entry
 
@@ -149,6 +158,9 @@ class Weights(MutableMapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._entries)
+
+    def __copy__(self) -> "Weights":
+        return Weights(self._entries)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Weights, (dict(self),)

@@ -101,6 +101,7 @@ def test_paddles_public_layers_and_functions(major, scratch):
     folders = sorted(scratch.iterdir())
     assert len(folders) > 240
     for_each(folders, assert_loads_and_matches)
+    folders = [each for each in folders if each.name != "sequences"]  # Paddle 3 lacks its ops.
     assert_paddle_runs_what_we_save(folders, scratch)
 
 

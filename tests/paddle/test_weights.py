@@ -1,3 +1,4 @@
+import copy
 import os
 import shutil
 import struct
@@ -67,9 +68,11 @@ def test_a_large_models_weights_are_read_when_used(on_demand, monkeypatch, folde
     monkeypatch.setattr(stored.StoredTensor, "read", lambda self: reads.append(self) or read(self))
     program = load(folder)
     assert "linear_0.w_0" in program.weights
+    clone = program.clone()
+    clone.weights = copy.copy(program.weights)
     assert (len(program.weights), reads) == (6, [])
     assert_matches(program, folder)
-    assert_matches(program, folder)
+    assert_matches(clone, folder)
     assert len(reads) == 6
 
 
@@ -104,8 +107,11 @@ def test_parameter_files_are_found_from_another_directory(tmp_path, on_demand, m
     assert_matches(program, SPLIT)
 
 
-def test_a_weight_can_be_replaced():
-    program = load(MLP)
+def test_a_weight_can_be_replaced_in_a_copy():
+    original = load(MLP)
+    program = original.clone()
+    program.weights = copy.copy(original.weights)
     for name in ("linear_2.w_0", "linear_2.b_0"):
         program.weights[name] = np.zeros_like(program.weights[name])
     np.testing.assert_allclose(run(program, inputs_of(MLP))[0], 0.2)
+    assert_matches(original, MLP)

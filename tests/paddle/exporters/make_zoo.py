@@ -37,7 +37,6 @@ LAYERS = {
     "layer_norm": (lambda: nn.LayerNorm([6, 6]), image),
     "local_response_norm": (lambda: nn.LocalResponseNorm(3), image),
     "prelu": (lambda: nn.Sequential(nn.PReLU(4), nn.PReLU()), image),
-    "rrelu": (nn.RReLU, image),
     "embedding": (lambda: nn.Embedding(9, 4, padding_idx=2), lambda x: ints(x, 9)),
     "gru": (lambda: nn.GRU(12, 5, 2, "bidirect"), rows),
     "simple_rnn": (lambda: nn.SimpleRNN(12, 5, activation="relu"), rows),
@@ -50,6 +49,8 @@ LAYERS = {
         lambda x: (rows(x), rows(-x), None, paddle.triu(paddle.full([12, 12], -1e9), 1)),
     ),
 }
+if PIR:  # Paddle 2.6 cannot run its own export of it.
+    LAYERS["rrelu"] = nn.RReLU, image
 
 
 class Applied(nn.Layer):
