@@ -3,7 +3,8 @@
     python benchmarks/ir_speed.py [--ops 10000 100000]
 
 Each figure is the least CPU time of several runs. The C++ parser is that of `mlir-opt-19`, which
-times itself, and always verifies what it reads. JAX and `mlir-opt-19` are optional.
+times itself by the wall clock, so use a quiet machine; it always verifies what it reads. JAX and
+`mlir-opt-19` are optional.
 """
 
 import argparse
