@@ -83,7 +83,7 @@ def _check_reference(op: Operation, symbols: SymbolTables) -> None:
     _require_types(op, "results", op.results, [signature], f"{name} has the type")
 
 
-function = func.add(
+function = func.add_op(
     OpDef(
         "func.func",
         attributes=(
@@ -97,7 +97,7 @@ function = func.add(
         summary="A function. Without a body, it declares one that is defined elsewhere.",
     )
 )
-return_ = func.add(
+return_ = func.add_op(
     OpDef(
         "func.return",
         operands=(variadic("operands"),),
@@ -106,7 +106,7 @@ return_ = func.add(
         summary="Leave a function, with its results.",
     )
 )
-call = func.add(
+call = func.add_op(
     OpDef(
         "func.call",
         operands=(variadic("operands"),),
@@ -119,7 +119,7 @@ call = func.add(
         summary="Call a function by its name.",
     )
 )
-call_indirect = func.add(
+call_indirect = func.add_op(
     OpDef(
         "func.call_indirect",
         operands=(ValueDef("callee", _FUNCTION), variadic("callee_operands")),
@@ -139,7 +139,7 @@ call_indirect = func.add(
         summary="Call a function that is a value.",
     )
 )
-constant = func.add(
+constant = func.add_op(
     OpDef(
         "func.constant",
         results=(ValueDef("result", _FUNCTION),),

@@ -135,7 +135,7 @@ def define(
     required = [f"${each.name}" for each in attributes if not each.optional]
     listed = " `,` ".join([*required, *(f"${name}" for name in operands)])
     clauses = [_CLAUSES[each.name] for each in attributes if each.optional]
-    return arith.add(
+    return arith.add_op(
         OpDef(
             f"arith.{mnemonic}",
             tuple(ValueDef(*each) for each in operands.items()),

@@ -32,7 +32,7 @@ def _check_signless(op: Operation) -> None:
         raise op.error(f"cannot make a scalar {type_}", f"use the signless i{type_.width}")
 
 
-constant = arith.add(
+constant = arith.add_op(
     OpDef(
         "arith.constant",
         results=(ValueDef("result"),),
@@ -65,7 +65,7 @@ def _check_condition(op: Operation) -> None:
         raise op.error(f"needs a condition of type i1 or {wanted}, not {condition}")
 
 
-select = arith.add(
+select = arith.add_op(
     OpDef(
         "arith.select",
         operands=(ValueDef("condition", BOOLS), ValueDef("true_value"), ValueDef("false_value")),

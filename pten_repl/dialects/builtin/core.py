@@ -19,7 +19,7 @@ for _module in (types, memrefs, attributes, elements, affine, locations):
             elif issubclass(_cls, Attribute):
                 builtin.attribute(_cls)
 
-module = builtin.add(
+module = builtin.add_op(
     OpDef(
         "builtin.module",
         attributes=(
@@ -40,7 +40,7 @@ module = builtin.add(
     )
 )
 
-builtin.add(
+builtin.add_op(
     OpDef(
         "builtin.unrealized_conversion_cast",
         operands=(variadic("inputs"),),

@@ -25,7 +25,7 @@ from pten_repl.text.op_state import OpState
 
 _BODY: dict[str, Any] = {"has_block": True, "terminator": YIELD}
 
-if_ = scf.add(
+if_ = scf.add_op(
     OpDef(
         "scf.if",
         operands=(ValueDef("condition", BOOL),),
@@ -69,7 +69,7 @@ def _print_if(printer: OpPrinter, op: Operation) -> str:
 
 if_.attach(Syntax(if_.schema, _parse_if, _print_if))
 
-index_switch = scf.add(
+index_switch = scf.add_op(
     OpDef(
         "scf.index_switch",
         operands=(ValueDef("arg", INDEX),),
@@ -118,7 +118,7 @@ def _print_cases(printer: OpPrinter, cases: Attribute | None, regions: Sequence[
 
 scf.rules.append(Directive("SwitchCases", _parse_cases, _print_cases))
 
-execute_region = scf.add(
+execute_region = scf.add_op(
     OpDef(
         "scf.execute_region",
         results=(variadic("results"),),

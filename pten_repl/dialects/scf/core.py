@@ -18,7 +18,7 @@ YIELD = "scf.yield"
 YIELDS = (traits.RecursiveMemoryEffects, traits.SingleBlockImplicitTerminator(YIELD))
 _YIELDING = ("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while")
 
-scf.add(
+scf.add_op(
     OpDef(
         YIELD,
         operands=(variadic("results"),),

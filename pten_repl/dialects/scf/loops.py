@@ -50,7 +50,7 @@ def iterations(lower: int, upper: int, step: int) -> range:
     return range(lower, upper, step)
 
 
-for_ = scf.add(
+for_ = scf.add_op(
     OpDef(
         "scf.for",
         operands=(*(ValueDef(name, _COUNTER) for name in _BOUNDS), variadic("initArgs")),
@@ -130,7 +130,7 @@ def _print_for(printer: OpPrinter, op: Operation) -> str:
 
 for_.attach(Syntax(for_.schema, _parse_for, _print_for))
 
-while_ = scf.add(
+while_ = scf.add_op(
     OpDef(
         "scf.while",
         operands=(variadic("inits"),),
@@ -140,7 +140,7 @@ while_ = scf.add(
         summary="Run two regions in turn, until the first one's condition is false.",
     )
 )
-condition = scf.add(
+condition = scf.add_op(
     OpDef(
         "scf.condition",
         operands=(ValueDef("condition", BOOL), variadic("args")),

@@ -82,7 +82,7 @@ def _parse_counters(parser: OpParser) -> list[Argument]:
     return [Argument(name, index) for name in parser.delimited("()", parser.new_name)]
 
 
-parallel = scf.add(
+parallel = scf.add_op(
     OpDef(
         "scf.parallel",
         operands=(
@@ -95,7 +95,7 @@ parallel = scf.add(
         summary="A nest of loops whose iterations are independent, with reductions.",
     )
 )
-reduce = scf.add(
+reduce = scf.add_op(
     OpDef(
         _REDUCE,
         operands=(variadic("operands"),),
@@ -105,7 +105,7 @@ reduce = scf.add(
         summary="End an iteration, and say how each of its values joins the result.",
     )
 )
-reduce_return = scf.add(
+reduce_return = scf.add_op(
     OpDef(
         "scf.reduce.return",
         operands=(ValueDef("result"),),
@@ -179,7 +179,7 @@ def _print_parallel(printer: OpPrinter, op: Operation) -> str:
 
 parallel.attach(Syntax(parallel.schema, _parse_parallel, _print_parallel))
 
-forall = scf.add(
+forall = scf.add_op(
     OpDef(
         "scf.forall",
         operands=(*(variadic(f"dynamic{name}", INDEX) for name in _BOUNDS), variadic("outputs")),
@@ -193,7 +193,7 @@ forall = scf.add(
         summary="A nest of threads, which may each fill a part of some shared tensors.",
     )
 )
-in_parallel = scf.add(
+in_parallel = scf.add_op(
     OpDef(
         _IN_PARALLEL,
         regions=(RegionDef("region", ONE_BLOCK),),
