@@ -32,16 +32,23 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 
 
 def to_capsule(array: Array, **options: Any) -> Any:
-    backwards = min(array.strides, default=0) < 0
-    # Given a negative stride, PyTorch aborts the whole process. CuPy refuses `copy=True`.
     copy = options.get("copy")
-    if copy or (copy is None and backwards and "torch" in sys.modules):
+    if copy or (copy is None and not _can_share(array, options.get("max_version"))):
+        # The copy is ours to make, since CuPy refuses to.
         array, options = array.copy(), options | {"copy": None}
     if not isinstance(array, np.ndarray) or array.dtype not in _CODES:
         return array.__dlpack__(**options)
     capsule = array.view(f"u{array.itemsize}").__dlpack__(**options)
     _type_code(capsule).value = _CODES[array.dtype]
     return capsule
+
+
+def _can_share(array: Array, max_version: tuple[int, int] | None) -> bool:
+    if min(array.strides, default=0) < 0 and "torch" in sys.modules:
+        return False  # Given a negative stride, PyTorch aborts the whole process.
+    # Before version 1, which JAX does not ask for, DLPack could not say "read-only".
+    is_writable = not isinstance(array, np.ndarray) or array.flags.writeable
+    return is_writable or (max_version or (0, 0)) >= (1, 0)
 
 
 def from_producer(producer: Any) -> Array:

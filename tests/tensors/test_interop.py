@@ -99,7 +99,7 @@ def test_jax_shares_memory_and_stays_immutable(dtype):
     assert (ours.dtype, ours.array.ctypes.data) == (theirs.dtype, theirs.unsafe_buffer_pointer())
     with pytest.raises(PtenError, match="read-only"):
         ours[0] = 1
-    back = jax.dlpack.from_dlpack(ours.copy())
+    back = jax.dlpack.from_dlpack(ours)
     assert (back.dtype, back.tolist()) == (theirs.dtype, theirs.tolist())
 
 
