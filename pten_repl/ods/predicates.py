@@ -21,10 +21,11 @@ class _Writer:
             for pattern, replacement in substitutions:
                 check_size(text.count(pattern) * len(replacement))
                 text = text.replace(pattern, replacement)
-            self._written += 1 + len(text)
-            check_size(self._written)
+            self._written += len(text)
             return text
 
+        self._written += 8
+        check_size(self._written)
         if predicate.is_a("CPred"):
             return substituted("predExpr")
         kind = str(fields.child(predicate, "kind"))

@@ -92,7 +92,7 @@ _MARKERS = (
     *("AffineScope", "AutomaticAllocationScope", "MemRefsNormalizable", "IsIdempotent"),
     *("IsInvolution", "Scalarizable", "Vectorizable", "Tensorizable"),
     *("SameVariadicOperandSize", "SameVariadicResultSize", "RecursivelySpeculatableImplTrait"),
-    *("InferTypeOpAdaptor", "InferShapedTypeOpAdaptor"),
+    *("InferTypeOpAdaptor", "InferShapedTypeOpAdaptor", "HasParallelRegion"),
 )
 
 

@@ -157,6 +157,15 @@ def test_errors_point_into_the_cell(context, text, marked, words):
     assert context.find_dialect("d") is None
 
 
+@pytest.mark.parametrize("parts", ["[P@, P@]", "[Self]"])
+def test_a_predicate_without_end_is_refused(parts):
+    levels = (f"def P{i + 1} : And<{parts.replace('@', str(i))}>;" for i in range(50))
+    text = f"""def P0 : And<[]>; def Self : Pred {{ list<Pred> children = [Self]; }}
+    {"".join(levels)} def O : Op<D, "o"> {{ let arguments = (ins Type<P50>:$x); }}"""
+    error = refusal(pten.declare, HEAD + text)
+    assert "limit" in error.message or "deep" in error.message
+
+
 @pytest.mark.oracle
 @pytest.mark.parametrize("with_mlir", [False, True])
 def test_paddles_dialect_loads_unchanged(shared, with_mlir):

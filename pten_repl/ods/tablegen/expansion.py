@@ -9,6 +9,7 @@ from pten_repl.ods.tablegen.records import Class, Records, settled, substitute_c
 from pten_repl.ods.tablegen.values import (
     Check,
     Env,
+    Expr,
     List,
     Record,
     Value,
@@ -16,6 +17,7 @@ from pten_repl.ods.tablegen.values import (
     check_size,
     resolve,
     show,
+    size_of,
 )
 
 
@@ -40,13 +42,17 @@ def expand(entries: Sequence[Entry], env: Env, records: Records) -> Iterator[Ent
     """`entries` under `env`, with every loop unrolled whose values are known by then."""
     for entry in entries:
         if isinstance(entry, Record):
-            records.spend_on(entry)
-            yield substituted(entry, env)
+            record = substituted(entry, env)
+            if isinstance(record.pending_name, Expr) or record.anonymous:
+                # It may stay a pattern, and never be counted as a finished record.
+                records.spend_on(record)
+                records.spend(size_of([record.pending_name]))
+            yield record
         elif isinstance(entry, Check):
             records.spend(1)
             yield substitute_check(entry, env)
         elif isinstance(values := resolve(entry.values, env), List):
-            records.spend(1 + len(values.items) // 4)
+            records.spend(1 + len(values.items) // 16)
             for value in values:
                 env.bindings[entry.variable] = value
                 yield from expand(entry.body, env, records)

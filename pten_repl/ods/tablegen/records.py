@@ -1,6 +1,5 @@
 """Classes, and the making of records from them: inheritance, `let` and late binding."""
 
-import copy
 from collections.abc import Callable, Sequence
 
 from pten_repl.ir.diagnostics import MAX_NESTING, PtenError, did_you_mean, shortened
@@ -108,17 +107,21 @@ def inherit(record: Record, cls: Class, arguments: Arguments) -> None:
 
 def _merge(record: Record, cls: Class, env: Env) -> None:
     shared = [name for name in record.fields if name in cls.fields]
-    record.fields |= cls.fields
-    record.field_types = cls.field_types | record.field_types
-    record.field_spans |= cls.field_spans
-    record.loose_fields |= cls.loose_fields
-    record.checks += cls.checks
+    _absorb(record, cls)
+    record.classes[cls.name] = cls
     for name in shared:
         assign(record, name, cls.fields[name])
     _substitute(record, env)
-    record.classes |= cls.classes
-    record.classes[cls.name] = cls
-    record.type = record.type | cls.type if record.type else cls.type
+
+
+def _absorb(record: Record, other: Record) -> None:
+    record.fields |= other.fields
+    record.field_types = other.field_types | record.field_types
+    record.field_spans |= other.field_spans
+    record.loose_fields |= other.loose_fields
+    record.checks += other.checks
+    record.classes |= other.classes
+    record.type = record.type | other.type if record.type else other.type
 
 
 def _substitute(record: Record, env: Env) -> None:
@@ -136,10 +139,9 @@ def substitute_check(check: Check, env: Env) -> Check:
 
 def substituted(pattern: Record, env: Env) -> Record:
     """A copy of `pattern` for one turn of a loop, or for one use of a multiclass."""
-    record = Record(resolve(pattern.pending_name, env), pattern.span)
-    for name, value in vars(pattern).items():
-        if name != "pending_name":
-            setattr(record, name, copy.copy(value))
+    record = Record(resolve(pattern.pending_name, env), pattern.span, anonymous=pattern.anonymous)
+    record.spans = pattern.spans.copy()
+    _absorb(record, pattern)
     _substitute(record, env)
     return record
 

@@ -40,7 +40,8 @@ class AttrOrTypeDef<list<Trait> ownTraits, string cppBase> {
   bit hasStorageCustomConstructor;
   bit skipDefaultBuilders;
 }
-class TypeDef<Dialect owner, string name, list<Trait> ownTraits = [], string cppBase = "::mlir::Type">
+class TypeDef<Dialect owner, string name, list<Trait> ownTraits = [],
+              string cppBase = "::mlir::Type">
     : DialectType<owner, ?, "", name # "Type">, AttrOrTypeDef<ownTraits, cppBase> {
   string cppType = owner.cppNamespace # "::" # cppClassName;
   string typeName;

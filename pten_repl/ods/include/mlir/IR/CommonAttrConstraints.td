@@ -129,7 +129,9 @@ def TypeAttr : _Stored<"TypeAttr", "any type attribute">;
 
 class ArrayAttrBase<Pred test, string text> : Attr<test, text> { let storageType = "ArrayAttr"; }
 class TypedArrayAttrBase<Attr element, string text>
-    : _Stored<"ArrayAttr", text, [_Each<"$_self", element.predicate>]> { Attr elementAttr = element; }
+    : _Stored<"ArrayAttr", text, [_Each<"$_self", element.predicate>]> {
+  Attr elementAttr = element;
+}
 def ArrayAttr : _Stored<"ArrayAttr", "array attribute">;
 def BoolArrayAttr : TypedArrayAttrBase<BoolAttr, "1-bit boolean array attribute">;
 def I32ArrayAttr : TypedArrayAttrBase<I32Attr, "32-bit integer array attribute">;
@@ -141,23 +143,29 @@ def TypeArrayAttr : TypedArrayAttrBase<TypeAttr, "type array attribute">;
 def LocationArrayAttr : TypedArrayAttrBase<LocationAttr, "location array attribute">;
 def AffineMapArrayAttr : TypedArrayAttrBase<AffineMapAttr, "AffineMap array attribute">;
 def SymbolRefArrayAttr : TypedArrayAttrBase<SymbolRefAttr, "symbol ref array attribute">;
-def FlatSymbolRefArrayAttr : TypedArrayAttrBase<FlatSymbolRefAttr, "flat symbol ref array attribute">;
+def FlatSymbolRefArrayAttr
+    : TypedArrayAttrBase<FlatSymbolRefAttr, "flat symbol ref array attribute">;
 def I64SmallVectorArrayAttr : TypedArrayAttrBase<I64Attr, "64-bit integer array attribute">;
-def IndexListArrayAttr : TypedArrayAttrBase<I64ArrayAttr, "Array of 64-bit integer array attributes">;
+def IndexListArrayAttr
+    : TypedArrayAttrBase<I64ArrayAttr, "Array of 64-bit integer array attributes">;
 def DictArrayAttr : TypedArrayAttrBase<DictionaryAttr, "Array of dictionary attributes">;
 
-class _DenseArray<string element> : _Stored<NAME, element # " dense array attribute">;
-def DenseBoolArrayAttr : _DenseArray<"i1">;
-def DenseI8ArrayAttr : _DenseArray<"i8">;
-def DenseI16ArrayAttr : _DenseArray<"i16">;
-def DenseI32ArrayAttr : _DenseArray<"i32">;
-def DenseI64ArrayAttr : _DenseArray<"i64">;
-def DenseF32ArrayAttr : _DenseArray<"f32">;
-def DenseF64ArrayAttr : _DenseArray<"f64">;
+class DenseArrayAttrBase<string cppClass, string cppElement, string element>
+    : _Stored<cppClass, element # " dense array attribute"> {
+  let returnType = "::llvm::ArrayRef<" # cppElement # ">";
+}
+def DenseBoolArrayAttr : DenseArrayAttrBase<"DenseBoolArrayAttr", "bool", "i1">;
+def DenseI8ArrayAttr : DenseArrayAttrBase<"DenseI8ArrayAttr", "int8_t", "i8">;
+def DenseI16ArrayAttr : DenseArrayAttrBase<"DenseI16ArrayAttr", "int16_t", "i16">;
+def DenseI32ArrayAttr : DenseArrayAttrBase<"DenseI32ArrayAttr", "int32_t", "i32">;
+def DenseI64ArrayAttr : DenseArrayAttrBase<"DenseI64ArrayAttr", "int64_t", "i64">;
+def DenseF32ArrayAttr : DenseArrayAttrBase<"DenseF32ArrayAttr", "float", "f32">;
+def DenseF64ArrayAttr : DenseArrayAttrBase<"DenseF64ArrayAttr", "double", "f64">;
 
 // Constant tensors
 
-class ElementsAttrBase<Pred test, string text> : Attr<test, text> { let storageType = "ElementsAttr"; }
+class ElementsAttrBase<Pred test, string text>
+    : Attr<test, text> { let storageType = "ElementsAttr"; }
 class _Dense<Type element, string text, list<Pred> tests = []>
     : _Stored<"DenseIntOrFPElementsAttr", text,
               !listconcat([_On<"$_self.getElementType()", element.predicate>], tests)>;
@@ -189,6 +197,7 @@ def F64ElementsAttr : FloatElementsAttr<64>;
 // Limits, for ConfinedAttr
 
 class _Limit<string test, string text> : AttrConstraint<CPred<test>, text>;
+def IsNullAttr : _Limit<"!$_self", "empty attribute (for optional attributes)">;
 class IntMinValue<int n> : _Limit<"$_self.getInt() >= " # n, "whose minimum value is " # n>;
 class IntMaxValue<int n> : _Limit<"$_self.getInt() <= " # n, "whose maximum value is " # n>;
 class IntNEQValue<int n> : _Limit<"$_self.getInt() != " # n, "whose value is not " # n>;
@@ -222,5 +231,20 @@ class IntArrayNthElemEq<int index, int n>
 class IntArrayNthElemInRange<int index, int low, int high>
     : _Nth<index, AllAttrOf<[IntMinValue<low>, IntMaxValue<high>]>,
            "at least " # low # " and at most " # high>;
+
+// Bases for a dialect's own constraints
+
+class AnyIntegerAttrBase<AnyI type, string text> : _Number<"IntegerAttr", type, text>;
+class TypedSignlessIntegerAttrBase<I type, string cppType, string text>
+    : SignlessIntegerAttrBase<type, text> { let returnType = cppType; }
+class TypedSignedIntegerAttrBase<SI type, string cppType, string text>
+    : SignedIntegerAttrBase<type, text> { let returnType = cppType; }
+class TypedUnsignedIntegerAttrBase<UI type, string cppType, string text>
+    : UnsignedIntegerAttrBase<type, text> { let returnType = cppType; }
+class TypedStrAttr<Type type> : _Stored<"StringAttr", "string attribute"> { let valueType = type; }
+class DictionaryAttrBase<Pred test, string text> : Attr<test, text> {
+  let storageType = "DictionaryAttr";
+}
+class IntElementsAttrBase<Pred test, string text> : _Stored<"DenseIntElementsAttr", text, [test]>;
 
 #endif

@@ -25,13 +25,15 @@ class Variadic<Type type> : TypeConstraint<type.predicate, "variadic of " # type
   Type baseType = type;
   int minSize = 0;
 }
-class VariadicOfVariadic<Type type, string sizes> : Variadic<type> { string segmentAttrName = sizes; }
+class VariadicOfVariadic<Type type, string sizes>
+    : Variadic<type> { string segmentAttrName = sizes; }
 
 // Combinations
 
 class _Joined<list<Constraint> parts, string word, string instead = ""> {
   list<Pred> tests = !foreach(part, parts, part.predicate);
-  string text = !if(!empty(instead), !interleave(!foreach(part, parts, part.summary), word), instead);
+  string text =
+      !if(!empty(instead), !interleave(!foreach(part, parts, part.summary), word), instead);
 }
 class AnyTypeOf<list<Type> types, string text = "", string cppClass = "::mlir::Type">
     : Type<Or<_Joined<types, " or ", text>.tests>, _Joined<types, " or ", text>.text, cppClass> {
@@ -41,7 +43,8 @@ class AllOfType<list<Type> types, string text = "", string cppClass = "::mlir::T
     : Type<And<_Joined<types, " and ", text>.tests>, _Joined<types, " and ", text>.text, cppClass> {
   list<Type> allowedTypes = types;
 }
-class ConfinedType<Type type, list<Pred> tests, string text = "", string cppClass = type.cppClassName>
+class ConfinedType<Type type, list<Pred> tests, string text = "",
+                   string cppClass = type.cppClassName>
     : Type<And<[type.predicate] # tests>, text, cppClass>;
 
 // Scalars
@@ -131,7 +134,8 @@ class Complex<Type type>
 }
 class OpaqueType<string dialect, string name, string text>
     : Type<CPred<"isOpaqueTypeWithName($_self, \"" # dialect # "\", \"" # name # "\")">, text>,
-      BuildableType<"OpaqueType::get(StringAttr::get($_ctxt, \"" # dialect # "\"), \"" # name # "\")">;
+      BuildableType<"OpaqueType::get(StringAttr::get($_ctxt, \""
+          # dialect # "\"), \"" # name # "\")">;
 
 // Shapes
 
@@ -154,7 +158,8 @@ def HasValueSemanticsPred : CPred<"$_self.hasTrait<ValueSemantics>()">;
 class _Among<string number, list<int> allowed>
     : CPred<"is_contained({" # !interleave(allowed, ", ") # "}, " # number # ")">;
 class HasAnyRankOfPred<list<int> ranks> : And<[HasRankPred, _Among<"$_self.getRank()", ranks>]>;
-class HasRankGreaterOrEqualPred<int rank> : And<[HasRankPred, CPred<"$_self.getRank() >= " # rank>]>;
+class HasRankGreaterOrEqualPred<int rank>
+    : And<[HasRankPred, CPred<"$_self.getRank() >= " # rank>]>;
 class _Ranks<list<int> ranks> : StrFunc<!interleave(ranks, "D/") # "D ">;
 
 class ContainerType<Type element, Pred kind, code getElement, string text,
@@ -209,7 +214,8 @@ class MemRefOf<list<Type> elements, list<Pred> tests = [], string text = "memref
     : ShapedContainerType<elements, And<[IsMemRefTypePred] # tests>, text>;
 class UnrankedMemRefOf<list<Type> elements, list<Pred> tests = [], string text = "unranked.memref">
     : ShapedContainerType<elements, And<[IsUnrankedMemRefTypePred] # tests>, text>;
-class RankedOrUnrankedMemRefOf<list<Type> elements, list<Pred> tests = [], string text = "ranked or unranked memref">
+class RankedOrUnrankedMemRefOf<list<Type> elements, list<Pred> tests = [],
+                               string text = "ranked or unranked memref">
     : ShapedContainerType<elements, And<[IsBaseMemRefTypePred] # tests>, text>;
 class StaticShapeMemRefOf<list<Type> elements>
     : MemRefOf<elements, [HasStaticShapePred], "statically shaped memref">;
@@ -304,5 +310,29 @@ def FloatLike : TypeOrContainer<AnyFloat, "floating-point-like">;
 def SignlessIntegerLike : TypeOrContainer<AnySignlessIntegerOrIndex, "signless-integer-like">;
 def SignlessIntegerLikeOfAnyRank : TypeAlias<SignlessIntegerLike>;
 def SignlessIntegerOrFloatLike : AnyTypeOf<[SignlessIntegerLike, FloatLike]>;
+
+// Finer tests of shapes
+
+class IsVectorOfShape<list<int> dims>
+    : CPred<"$_self.getShape() == {" # !interleave(dims, ", ") # "}">;
+class IsVectorOfRankPred<list<int> ranks> : And<[VectorOfRank<ranks>.predicate]>;
+class IsVectorOfLengthPred<list<int> lengths> : And<[VectorOfLength<lengths>.predicate]>;
+def IsVectorTypeWithAllDimsScalablePred
+    : And<[IsVectorTypePred, CPred<"$_self.allDimsScalable()">]>;
+def IsVectorTypeWithOnlyTrailingDimScalablePred
+    : And<[IsVectorTypePred, CPred<"$_self.getScalableDims().back()">,
+           CPred<"!is_contained($_self.getScalableDims().drop_back(), true)">]>;
+class IsNthDimSizeIsOneOfPred<int axis, list<int> sizes>
+    : _Among<"$_self.getShape()[" # axis # "]", sizes>;
+class ShapedTypeWithNthDimOfSize<int axis, list<int> sizes>
+    : Type<IsNthDimSizeIsOneOfPred<axis, sizes>,
+           " with dim " # axis # " having a size of {" # !interleave(sizes, ", ") # "}">;
+class VectorWithTrailingDimScalableOf<list<Type> elements>
+    : ShapedContainerType<elements, IsVectorTypeWithOnlyTrailingDimScalablePred,
+                          "trailing scalable vector">;
+class VectorWithTrailingDimScalableOfSizeAndType<list<int> sizes, list<Type> elements>
+    : _Both<VectorWithTrailingDimScalableOf<elements>, ShapedTypeWithNthDimOfSize<-1, sizes>>;
+class ScalableVectorOfRankAndLengthAndType<list<int> ranks, list<int> lengths, list<Type> elements>
+    : _Both<ScalableVectorOfRank<ranks>, ScalableVectorOfLengthAndType<lengths, elements>>;
 
 #endif

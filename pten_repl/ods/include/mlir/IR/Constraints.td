@@ -22,7 +22,8 @@ class CombinedPred<PredCombinerKind how, list<Pred> parts> : Pred {
 class And<list<Pred> parts> : CombinedPred<PredCombinerAnd, parts>;
 class Or<list<Pred> parts> : CombinedPred<PredCombinerOr, parts>;
 class Neg<Pred part> : CombinedPred<PredCombinerNot, [part]>;
-class SubstLeaves<string old, string new, Pred part> : CombinedPred<PredCombinerSubstLeaves, [part]> {
+class SubstLeaves<string old, string new, Pred part>
+    : CombinedPred<PredCombinerSubstLeaves, [part]> {
   string pattern = old;
   string replacement = new;
 }

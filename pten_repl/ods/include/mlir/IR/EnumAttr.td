@@ -41,7 +41,8 @@ class IntEnumAttr<I type, string name, string text, list<EnumAttrCaseInfo> cases
     : EnumAttrInfo<name, text, type, cases> {
   defvar numbers = !foreach(case, cases, case.value);
   let predicate = And<[_Number<"IntegerAttr", type>.predicate, _Among<"$_self.getInt()", numbers>]>;
-  let summary = !if(!empty(text), "allowed " # type.summary # " cases: " # !interleave(numbers, ", "),
+  let summary =
+      !if(!empty(text), "allowed " # type.summary # " cases: " # !interleave(numbers, ", "),
                     text);
 }
 class I32EnumAttrCase<string cppName, int number, string keyword = cppName>
@@ -68,7 +69,8 @@ class BitEnumAttr<I type, string name, string text, list<BitEnumAttrCaseBase> ca
   string separator = "|";
   bit printBitEnumPrimaryGroups = false;
   let predicate = And<[_Number<"IntegerAttr", type>.predicate,
-                       CPred<"!($_self.getValue().getZExtValue() & ~" # _Union<cases>.value # ")">]>;
+                       CPred<"!($_self.getValue().getZExtValue() & ~"
+                           # _Union<cases>.value # ")">]>;
 }
 
 class I8BitEnumAttrCase<string cppName, int number, string keyword = cppName>
@@ -77,7 +79,8 @@ class I8BitEnumAttrCaseNone<string cppName, string keyword = cppName>
     : I8BitEnumAttrCase<cppName, 0, keyword>;
 class I8BitEnumAttrCaseBit<string cppName, int position, string keyword = cppName>
     : I8BitEnumAttrCase<cppName, !shl(1, position), keyword>;
-class I8BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases, string keyword = cppName>
+class I8BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases,
+                             string keyword = cppName>
     : I8BitEnumAttrCase<cppName, _Union<cases>.value, keyword>;
 class I8BitEnumAttr<string name, string text, list<BitEnumAttrCaseBase> cases>
     : BitEnumAttr<I8, name, text, cases>;
@@ -88,7 +91,8 @@ class I16BitEnumAttrCaseNone<string cppName, string keyword = cppName>
     : I16BitEnumAttrCase<cppName, 0, keyword>;
 class I16BitEnumAttrCaseBit<string cppName, int position, string keyword = cppName>
     : I16BitEnumAttrCase<cppName, !shl(1, position), keyword>;
-class I16BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases, string keyword = cppName>
+class I16BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases,
+                              string keyword = cppName>
     : I16BitEnumAttrCase<cppName, _Union<cases>.value, keyword>;
 class I16BitEnumAttr<string name, string text, list<BitEnumAttrCaseBase> cases>
     : BitEnumAttr<I16, name, text, cases>;
@@ -99,7 +103,8 @@ class I32BitEnumAttrCaseNone<string cppName, string keyword = cppName>
     : I32BitEnumAttrCase<cppName, 0, keyword>;
 class I32BitEnumAttrCaseBit<string cppName, int position, string keyword = cppName>
     : I32BitEnumAttrCase<cppName, !shl(1, position), keyword>;
-class I32BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases, string keyword = cppName>
+class I32BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases,
+                              string keyword = cppName>
     : I32BitEnumAttrCase<cppName, _Union<cases>.value, keyword>;
 class I32BitEnumAttr<string name, string text, list<BitEnumAttrCaseBase> cases>
     : BitEnumAttr<I32, name, text, cases>;
@@ -110,7 +115,8 @@ class I64BitEnumAttrCaseNone<string cppName, string keyword = cppName>
     : I64BitEnumAttrCase<cppName, 0, keyword>;
 class I64BitEnumAttrCaseBit<string cppName, int position, string keyword = cppName>
     : I64BitEnumAttrCase<cppName, !shl(1, position), keyword>;
-class I64BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases, string keyword = cppName>
+class I64BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases,
+                              string keyword = cppName>
     : I64BitEnumAttrCase<cppName, _Union<cases>.value, keyword>;
 class I64BitEnumAttr<string name, string text, list<BitEnumAttrCaseBase> cases>
     : BitEnumAttr<I64, name, text, cases>;

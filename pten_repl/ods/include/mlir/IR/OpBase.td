@@ -63,7 +63,8 @@ class Res<Constraint limit, string text = "", list<OpVariableDecorator> marks = 
 class Region<Pred test, string text = ""> : RegionConstraint<test, text>;
 def AnyRegion : Region<CPred<"true">, "any region">;
 class _Blocks<string relation, string words, int count>
-    : Region<CPred<"$_self.size() " # relation # count>, "region with " # words # count # " blocks">;
+    : Region<CPred<"$_self.size() " # relation # count>, "region with "
+        # words # count # " blocks">;
 class SizedRegion<int count> : _Blocks<"==", "", count>;
 class MinSizedRegion<int count> : _Blocks<">=", "at least ", count>;
 class MaxSizedRegion<int count> : _Blocks<"<=", "at most ", count>;
@@ -75,7 +76,8 @@ class VariadicSuccessor<Successor each> : Successor<each.predicate, each.summary
 
 // Traits that the verifier knows by name
 
-class NativeOpTrait<string name, list<Trait> needs = [], code declaration = "", code definition = "">
+class NativeOpTrait<string name, list<Trait> needs = [], code declaration = "",
+                    code definition = "">
     : NativeTrait<name, "Op", declaration, definition> { list<Trait> dependentTraits = needs; }
 class ParamNativeOpTrait<string name, string parameters, list<Trait> needs = []>
     : ParamNativeTrait<name, parameters, "Op"> { list<Trait> dependentTraits = needs; }
@@ -145,7 +147,8 @@ class AllElementTypesMatch<list<string> names>
 
 class TypesMatchWith<string text, string source, string target, string transform,
                      string comparator = "std::equal_to<>()">
-    : PredOpTrait<text, CPred<comparator # "(" # !subst("$_self", "$" # source # ".getType()", transform)
+    : PredOpTrait<text, CPred<comparator # "(" # !subst("$_self", "$"
+        # source # ".getType()", transform)
                               # ", $" # target # ".getType())">> {
   string lhs = source;
   string rhs = target;
@@ -178,5 +181,28 @@ class TCresVTEtIsSameAsOpBase<int i, int j>
     : CPred<"getElementTypeOrSelf(" # _Result<i>.result # ") == getElementTypeOrSelf("
             # _Operand<j>.result # ")">;
 class TCresIsSameAsOpBase<int i, int j> : CPred<_Result<i>.result # " == " # _Operand<j>.result>;
+
+class TCOpResIsShapedTypePred<int i, int j>
+    : And<[_On<_Result<i>.result, IsShapedTypePred>, _On<_Operand<j>.result, IsShapedTypePred>]>;
+class TCopVTEtAreSameAt<list<int> indices>
+    : AllMatchPred<!foreach(i, indices, "getElementTypeOrSelf(" # _Operand<i>.result # ")")>;
+
+class AllMatchSameOperatorPred<list<string> names, string term>
+    : AllMatchPred<!foreach(name, names, !subst("$_self", "$" # name, term))>;
+class AnyPred<list<string> terms> : Or<!foreach(term, terms, CPred<term>)>;
+class AnyMatchOperatorPred<list<string> names, string term>
+    : AnyPred<!foreach(name, names, !subst("$_self", "$" # name, term))>;
+class AnyMatchOperatorTrait<list<string> names, string term, string aspect>
+    : PredOpTrait<"any of {" # !interleave(names, ", ") # "} has " # aspect,
+                  AnyMatchOperatorPred<names, term>>;
+
+class PromisedTypeInterface<TypeInterface interface>
+    : TypeConstraint<interface.predicate, interface.summary>;
+class PromisedAttrInterface<AttrInterface interface>
+    : AttrConstraint<interface.predicate, interface.summary>;
+
+class StructuralOpTrait;
+class DeprecatedOpBuilder<string why, dag parameters, code text = "">
+    : OpBuilder<parameters, text>, CppDeprecated<why>;
 
 #endif

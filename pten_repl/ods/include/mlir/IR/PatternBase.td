@@ -22,7 +22,10 @@ class Pattern<dag source, list<dag> results, list<dag> tests = [], list<dag> ext
 }
 class Pat<dag source, dag result, list<dag> tests = [], list<dag> extras = [],
           dag benefit = (addBenefit 0)> : Pattern<source, [result], tests, extras, benefit>;
-class NativeCodeCall<string call, int count = 1> { string expression = call; int numReturns = count; }
+class NativeCodeCall<string call, int count = 1> {
+  string expression = call;
+  int numReturns = count;
+}
 class NativeCodeCallVoid<string call> : NativeCodeCall<call, 0>;
 
 #endif

@@ -6,5 +6,6 @@
 include "mlir/IR/OpBase.td"
 
 def LoopLikeOpInterface : _Verifying<"LoopLikeOpInterface">;
+def HasParallelRegion : _Native;
 
 #endif

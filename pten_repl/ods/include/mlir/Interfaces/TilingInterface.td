@@ -5,6 +5,7 @@
 
 include "mlir/IR/OpBase.td"
 
+def PartialReductionOpInterface : OpInterface<"PartialReductionOpInterface">;
 def TilingInterface : OpInterface<"TilingInterface">;
 
 #endif

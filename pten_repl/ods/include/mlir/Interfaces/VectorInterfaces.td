@@ -5,6 +5,7 @@
 
 include "mlir/IR/OpBase.td"
 
+def VectorTransferOpInterface : OpInterface<"VectorTransferOpInterface">;
 def VectorUnrollOpInterface : OpInterface<"VectorUnrollOpInterface">;
 
 #endif

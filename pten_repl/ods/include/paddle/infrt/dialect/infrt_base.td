@@ -13,7 +13,8 @@ def INFRT_Dialect : Dialect {
 def TensorType : Type<CPred<"isa<::infrt::dt::TensorType>($_self)">, "!infrt.tensor type">;
 def StringType : Type<CPred<"isa<::infrt::dt::StringType>($_self)">, "!infrt.string type">,
                  BuildableType<"::infrt::dt::StringType::get($_ctxt)">;
-def TensorMapType : Type<CPred<"isa<::infrt::dt::TensorMapType>($_self)">, "!infrt.tensor_map type">,
+def TensorMapType
+    : Type<CPred<"isa<::infrt::dt::TensorMapType>($_self)">, "!infrt.tensor_map type">,
                     BuildableType<"::infrt::dt::TensorMapType::get($_ctxt)">;
 def BufferType : OpaqueType<"b", "buffer", "buffer">;
 
