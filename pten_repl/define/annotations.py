@@ -1,13 +1,19 @@
 """Reading an op's schema from the signature of a Python function."""
 
+import dataclasses
 import inspect
+import re
 import types
 import typing
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from pten_repl.define.constraints import ANY_TENSOR, attribute_constraint, instance_of
 from pten_repl.ir import traits
+from pten_repl.ir.callers import is_users
+from pten_repl.ir.classes import fingerprint
 from pten_repl.ir.constraints import ANY_TYPE, AttributeConstraint, TypeConstraint
 from pten_repl.ir.conversion import to_attribute
 from pten_repl.ir.definitions import Arity, AttributeDef, OpDef, RegionDef, Trait, ValueDef
@@ -31,7 +37,12 @@ def schema_of(
     assembly_format: str | None = None,
 ) -> OpDef:
     """Positional parameters are operands, keyword-only ones attributes, and it returns results."""
-    signature = inspect.signature(function, eval_str=True)
+    if not re.fullmatch(r"[\w$.]+", name, re.ASCII):
+        raise PtenError(f"{name!r} cannot name an op", hint="use letters, digits, _ and dots")
+    try:
+        signature = inspect.signature(function, eval_str=True)
+    except NameError as error:
+        raise PtenError(f"an annotation of '{name}' is unknown: {error}") from None
     operands, attributes = [], []
     for parameter in signature.parameters.values():
         try:
@@ -53,11 +64,17 @@ def schema_of(
         _results(name, signature.return_annotation, result_names),
         tuple(attributes),
         tuple(map(RegionDef, regions)),
-        traits=tuple(op_traits),
+        traits=tuple(map(_keyed, op_traits)),
         assembly_format=assembly_format,
         summary=" ".join(summary.split()),
         description=description,
     )
+
+
+def _keyed(trait: Trait) -> Trait:
+    """An op changes when the user edits a check of one of its traits."""
+    checks = [each for each in (trait.check, trait.check_structure) if each and is_users(each)]
+    return dataclasses.replace(trait, key=fingerprint(checks)) if checks else trait
 
 
 def _without_none(annotation: Any) -> tuple[Any, bool]:
@@ -88,7 +105,7 @@ def _type_constraint(annotation: Any) -> TypeConstraint:
         return marked
     if annotation in (Value, Type, Any):
         return ANY_TYPE
-    if annotation in (_UNSAID, DenseTensorMeta) or _is_subclass(annotation, TensorBase):
+    if annotation in (_UNSAID, DenseTensorMeta, np.ndarray) or _is_subclass(annotation, TensorBase):
         return ANY_TENSOR
     if _is_subclass(annotation, Type):
         return instance_of(annotation)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
-from pten_repl.define.callers import caller
+from pten_repl.ir.callers import caller
 from pten_repl.ir.context import IrContext, current_context
 from pten_repl.ir.definitions import OpDef
 from pten_repl.ir.diagnostics import PtenError

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from pten_repl.define.callers import caller
 from pten_repl.define.sketch import builder_for, value_of
 from pten_repl.ir.attributes import DictionaryAttr
 from pten_repl.ir.builder import Builder, wrap_attributes
+from pten_repl.ir.callers import caller
 from pten_repl.ir.context import current_context
 from pten_repl.ir.definitions import Arity, OpDef, ValueDef
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, shortened
 from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.source import Span
 from pten_repl.ir.types import NoneType, TupleType
@@ -20,10 +20,13 @@ from pten_repl.tensors.backends import NUMPY
 from pten_repl.tensors.base import TensorBase
 from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
 from pten_repl.tensors.desc_tensor import DescTensor
-from pten_repl.tensors.inference import ShapeRule
+from pten_repl.tensors.dtypes import DType, is_float
+from pten_repl.tensors.inference import ShapeRule, inferring
 from pten_repl.tensors.invocation import choose_kernel, invoke, tensors_in
 from pten_repl.tensors.ir_types import brief, spec_of, type_for
-from pten_repl.tensors.operands import HostOperand, per_operand
+from pten_repl.tensors.operands import HostOperand, faithfully, per_operand
+
+_FALLBACK_DTYPES = tuple(map(np.dtype, ("int32", "float32", "float64")))
 
 
 def call_op(name: str, operands: Sequence[Any], attributes: Mapping[str, Any]) -> Any:
@@ -32,6 +35,11 @@ def call_op(name: str, operands: Sequence[Any], attributes: Mapping[str, Any]) -
     try:
         if not described and Builder.active() is None:
             return _compute(current_context().find_op(name), operands, attributes)
+        if inferring.get():
+            raise PtenError(
+                f"shape inference describes results, so it cannot build '{name}'",
+                hint="return metadata such as x.meta, and compute in a kernel",
+            )
         builder, at = builder_for(described), caller()
         op = append_op(builder, builder.context.find_op(name), operands, attributes, at=at)
         return _returned(op.definition, [_described(builder, each, at) for each in op.results])
@@ -52,7 +60,7 @@ def _descriptions_in(operands: Sequence[Any]) -> list[DescTensor]:
 def _groups(definition: OpDef, operands: Sequence[Any]) -> list[list[Any]]:
     """Each operand as a list of tensors, where a tensor may itself be a list: a tuple value."""
     return [
-        [_as_operand(defined, item) for item in _members(defined, operand)]
+        [_as_operand(definition, defined, item, operands) for item in _members(defined, operand)]
         for defined, operand in zip(definition.operands, operands, strict=True)
     ]
 
@@ -64,14 +72,33 @@ def _members(defined: ValueDef, operand: Any) -> Sequence[Any]:
     return operand if is_list else [operand]
 
 
-def _as_operand(defined: ValueDef, item: Any) -> Any:
+def _as_operand(definition: OpDef, defined: ValueDef, item: Any, beside: Sequence[Any]) -> Any:
     if isinstance(item, TensorBase | Value):
         return item
     if isinstance(defined.constraint, HostOperand):
         return defined.constraint.make(item)
     if isinstance(item, list | tuple) and defined.constraint.cls is TupleType:
-        return [_as_operand(ValueDef(defined.name), member) for member in item]
-    return as_tensor(item)
+        return [_as_operand(definition, ValueDef(defined.name), member, ()) for member in item]
+    natural = as_tensor(item)
+    if type(item) not in (int, float, list, tuple):
+        return natural
+    # Python's own numbers have no dtype: they take a neighbour's, or one that the op accepts.
+    preferred = _float_dtypes(beside) if type(item) is float else []
+    for dtype in (*preferred, natural.dtype, *_FALLBACK_DTYPES):
+        converted = natural if dtype == natural.dtype else faithfully(natural, dtype)
+        if converted is None:
+            continue
+        if defined.constraint.accepts(type_for(definition.context, converted)):
+            return converted
+    return natural
+
+
+def _float_dtypes(operands: Sequence[Any]) -> list[DType]:
+    """Widest first."""
+    holders = (spec_of(each.type) if isinstance(each, Value) else each for each in operands)
+    dtypes = (getattr(holder, "dtype", None) for holder in holders)
+    floats = [dtype for dtype in dtypes if isinstance(dtype, np.dtype) and is_float(dtype)]
+    return sorted(floats, key=lambda dtype: -dtype.itemsize)
 
 
 def _compute(definition: OpDef, operands: Sequence[Any], attributes: Mapping[str, Any]) -> Any:
@@ -83,6 +110,11 @@ def _compute(definition: OpDef, operands: Sequence[Any], attributes: Mapping[str
             if not defined.constraint.accepts(type_for(context, item)):
                 wanted = f"must be {defined.constraint.summary}, but got {brief(item)}"
                 raise PtenError(f"'{definition.name}' op operand ${defined.name} {wanted}")
+    for name, attribute in wrapped.items():
+        wants = definition.attribute_defs.get(name)
+        if wants and not wants.constraint.accepts(attribute):
+            wanted = f"must be {wants.constraint.summary}, but got {shortened(str(attribute))}"
+            raise PtenError(f"'{definition.name}' op attribute {name!r} {wanted}")
     attrs = definition.python_attributes(DictionaryAttr.get(context, wrapped))
     rule = definition.rule(ShapeRule)
     inferred = rule.on_tensors(definition, groups, attrs) if rule else []

@@ -1,6 +1,7 @@
 """The constraints that Python's annotations stand for."""
 
 import collections.abc
+import dataclasses
 import functools
 import inspect
 import operator
@@ -80,8 +81,12 @@ def attribute_constraint(annotation: Any) -> AttributeConstraint:
         return simple
     if origin is typing.Literal:
         return one_of(*arguments)
-    if origin in (tuple, list, collections.abc.Sequence):
-        return array_of(attribute_constraint(arguments[0]))
+    if (origin or annotation) in (tuple, list, collections.abc.Sequence):
+        elements = set(arguments) - {...} or {Any}
+        if len(elements) == 1:
+            listed = array_of(attribute_constraint(*elements))
+            is_fixed = origin is tuple and arguments and ... not in arguments
+            return _of_length(listed, len(arguments)) if is_fixed else listed
     if isinstance(annotation, type) and issubclass(annotation, Attribute):
         return AttributeConstraint(annotation.full_name(), _is(annotation), cls=annotation)
     raise PtenError(
@@ -113,8 +118,16 @@ def array_of(element: AttributeConstraint) -> AttributeConstraint:
         return isinstance(attribute, ArrayAttr) and all(map(element.accepts, attribute.elements))
 
     def wrap(context: IrContext, values: Any) -> Attribute:
-        if isinstance(values, str):
+        if isinstance(values, str | int | float):
             raise TypeError("it is not a list")
         return ArrayAttr.get(context, [to_attribute(context, value, element) for value in values])
 
     return AttributeConstraint(f"a list, each {element.summary}", accepts, element, wrap=wrap)
+
+
+def _of_length(listed: AttributeConstraint, length: int) -> AttributeConstraint:
+    return dataclasses.replace(
+        listed,
+        summary=listed.summary.replace("a list", f"a list of {length}", 1),
+        accepts=lambda each: listed.accepts(each) and len(each.to_python()) == length,
+    )

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from pten_repl.define.callers import caller
 from pten_repl.define.spec import DialectSpec
+from pten_repl.ir.callers import caller
 from pten_repl.ir.context import IrContext, current_context
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, kind_of
 from pten_repl.ir.dialect import Declaration, Dialect
 from pten_repl.ir.files import read_source
 from pten_repl.ir.source import Source
@@ -26,6 +26,7 @@ def declare(
     if isinstance(source, DialectSpec):
         dialect = _swap_in([_from_python(source)], context)
         source.mark_declared()
+        source.withdraw_emptied_bodies(context)
         return dialect
     if isinstance(include_dirs, str | os.PathLike):
         include_dirs = [include_dirs]
@@ -38,8 +39,9 @@ def declare(
         source = Source(source)
     elif not isinstance(source, Source):
         hint = "give TableGen text, the Path of a .td file, or a DialectSpec"
-        raise PtenError(f"cannot declare a {type(source).__name__}", hint=hint)
-    return _swap_in(read_dialects(source, context, list(map(Path, include_dirs)), folder), context)
+        raise PtenError(f"cannot declare {kind_of(source)}", hint=hint)
+    folders = [Path(each).expanduser() for each in include_dirs or ()]
+    return _swap_in(read_dialects(source, context, folders, folder), context)
 
 
 def _from_python(spec: DialectSpec) -> Declaration:

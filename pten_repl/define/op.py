@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 from pten_repl.define.attaching import check_fit
-from pten_repl.define.callers import caller
 from pten_repl.define.calling import call_op
+from pten_repl.ir.callers import caller
 from pten_repl.ir.context import current_context
 from pten_repl.ir.definitions import Arity, OpDef
 from pten_repl.ir.diagnostics import PtenError
@@ -75,6 +75,8 @@ class Op(Displayable):
         return inspect.Signature(operands + attributes)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not self.declared:
+            self._require_declared()
         # Attributes may follow the operands by position, as in `transpose(x, [1, 0])`.
         count = len(self.schema.operands)
         by_position = dict(zip(self.schema.attribute_defs, args[count:], strict=False))
@@ -91,6 +93,14 @@ class Op(Displayable):
                 raise PtenError(f"'{self.name}' op needs its operand ${operand.name}", at=caller())
         operands = [given.pop(operand.name) for operand in self.schema.operands]
         return call_op(self.name, operands, given)
+
+    def _require_declared(self) -> None:
+        """Or else an earlier definition of the same name would run in its place."""
+        dialect_name = self.name.partition(".")[0]
+        current_context().find_dialect(dialect_name)  # A built-in one is declared on first use.
+        if not self.declared:
+            message = f"this definition of '{self.name}' has not been declared yet"
+            raise PtenError(message, at=caller(), hint=f"call pten.declare({dialect_name}) first")
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"

@@ -9,14 +9,16 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, overload
 
 from pten_repl.define.annotations import schema_of
-from pten_repl.define.callers import caller, line_span
 from pten_repl.define.op import Op
+from pten_repl.ir.callers import caller, line_span
 from pten_repl.ir.classes import stable_class
+from pten_repl.ir.context import IrContext
 from pten_repl.ir.definitions import OpDef, Trait
 from pten_repl.ir.diagnostics import PtenError, did_you_mean
 from pten_repl.ir.dialect import Declaration
 from pten_repl.ir.rules import Rule
 from pten_repl.ir.uniqued import Attribute, Type, Uniqued
+from pten_repl.tensors.inference import ShapeRule
 
 C = TypeVar("C", bound=builtins.type)
 
@@ -27,7 +29,7 @@ class DialectSpec:
     def __init__(
         self, name: str, summary: str = "", description: str = "", *, is_open: bool = False
     ) -> None:
-        if not re.fullmatch(r"[A-Za-z_][\w$]*", name, re.ASCII):
+        if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z_][\w$]*", name, re.ASCII)):
             hint = "use letters, digits and underscores"
             raise PtenError(f"{name!r} cannot name a dialect", at=caller(), hint=hint)
         self.name = name
@@ -39,7 +41,7 @@ class DialectSpec:
         self.rules: list[Rule] = []
         """Rules that belong to no one op."""
 
-    def add(self, schema: OpDef, function: Callable[..., Any] | None = None) -> Op:
+    def add_op(self, schema: OpDef, function: Callable[..., Any] | None = None) -> Op:
         """Add an op from its schema, whose name includes the dialect's."""
         self.ops[schema.mnemonic] = op = Op(schema, function)
         return op
@@ -78,9 +80,9 @@ class DialectSpec:
                 schema = schema_of(full_name, function, traits, results, regions, format)
             except PtenError as error:
                 raise error.located(caller()) from None
-            op = self.add(schema, function)
+            op = self.add_op(schema, function)
             if not _is_empty(function):
-                op.infer(function)
+                op.attach(_Body(op.name, function))
             return op
 
         return decorate
@@ -155,6 +157,12 @@ class DialectSpec:
         for op in self.ops.values():
             op.declared = True
 
+    def withdraw_emptied_bodies(self, context: IrContext) -> None:
+        """Rules outlive a declaration, but not a body that has been taken out of its op."""
+        for op in self.ops.values():
+            if op.function and _is_empty(op.function):
+                context.rules.detach(op.name, _Body)
+
     def __getattr__(self, mnemonic: str) -> Op:
         ops: dict[str, Op] = self.__dict__.get("ops", {})
         if mnemonic not in ops:
@@ -167,6 +175,10 @@ class DialectSpec:
 
     def __repr__(self) -> str:
         return f"<DialectSpec {self.name}, {len(self.ops)} ops>"
+
+
+class _Body(ShapeRule):
+    """The shape inference that stands in an op's own function."""
 
 
 class _NoSuchOpError(PtenError, AttributeError):

@@ -71,7 +71,7 @@ class TensorMapType(Type):
     cpp_name: ClassVar[str] = "infrt::dt::TensorMapType"
 
 
-infrt.add(
+infrt.add_op(
     OpDef(
         "infrt.return",
         operands=(ValueDef("operands", arity=Arity.VARIADIC),),

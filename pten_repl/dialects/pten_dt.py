@@ -172,7 +172,7 @@ def _define_for(suffix: str, dtype: DType) -> None:
 
         creates = stem.startswith("create")
         schema = OpDef(f"pten_dt.{stem}.{suffix}", attributes=attributes, summary=summary)
-        op = pten_dt.add(dataclasses.replace(schema, **(_CREATES if creates else _READS)))
+        op = pten_dt.add_op(dataclasses.replace(schema, **(_CREATES if creates else _READS)))
         op.verifier(verify)
         if creates:
             op.attach(_CreatedType(op.name, _checked_shape))
@@ -225,7 +225,7 @@ def _define_for(suffix: str, dtype: DType) -> None:
 for _precision, _dtype in PRECISIONS.items():
     _define_for(_precision.lower(), as_dtype(_dtype))
 
-print_tensor = pten_dt.add(
+print_tensor = pten_dt.add_op(
     OpDef(
         "pten_dt.print_tensor",
         **_READS,

@@ -17,5 +17,5 @@ def install(context: IrContext, name: str) -> None:
     if name in _NAMES:
         with paused_collector():
             spec: DialectSpec = getattr(importlib.import_module(f"{__package__}.{name}"), name)
+            spec.mark_declared()
             context.declare(spec.declaration())
-        spec.mark_declared()

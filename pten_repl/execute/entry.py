@@ -8,6 +8,7 @@ from pten_repl.ir.diagnostics import PtenError, did_you_mean
 from pten_repl.ir.operation import Block, Operation, Value
 from pten_repl.ir.program import Program
 from pten_repl.ir.symbols import symbol_name
+from pten_repl.ir.types import NoneType
 
 
 class Entry(NamedTuple):
@@ -42,7 +43,7 @@ def find_entry(program: Program, function: str | None = None) -> Entry:
     defined = [name for name, op in functions.items() if op.regions[0].blocks]
     listed = ", ".join(f"@{name}" for name in defined[:12]) or "none"
     if function is not None:
-        name = function.removeprefix("@")
+        name = str(function).removeprefix("@")
         if name not in functions:
             hint = did_you_mean(name, functions, f"its functions are: {listed}")
             raise PtenError(f"the program has no function @{name}", hint=hint)
@@ -66,8 +67,15 @@ def _entry(function: Operation | None, block: Block) -> Entry:
     elif fetches := _by_column(ops, traits.ProgramOutput):
         outputs = [op.operands[0] for op in fetches]
     else:  # A bare list of ops yields whatever it makes and does not use.
-        outputs = [op.results[0] for op in ops if op.results and not op.has_uses]
+        outputs = [result for op in ops for result in _left_over(op)]
     return Entry(function, block, inputs, outputs)
+
+
+def _left_over(op: Operation) -> list[Value]:
+    """Beside a result that is used, one that was never even named is a mere side output."""
+    made = [result for result in op.results if not isinstance(result.type, NoneType)]
+    is_used = op.has_uses
+    return [result for result in made if not result.has_uses and (result.name or not is_used)]
 
 
 def _by_column(ops: list[Operation], trait: Trait) -> list[Operation]:

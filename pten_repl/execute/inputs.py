@@ -9,9 +9,9 @@ from pten_repl.ir.diagnostics import PtenError, counted, did_you_mean
 from pten_repl.ir.operation import Value
 from pten_repl.ir.types import shapes_agree
 from pten_repl.ir.uniqued import Type
-from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor, tensor
-from pten_repl.tensors.dtypes import DType, is_complex, is_float
+from pten_repl.tensors.dense_tensor import as_tensor, tensor
 from pten_repl.tensors.ir_types import brief, spec_of
+from pten_repl.tensors.operands import faithfully
 
 
 def bind_inputs(declared: Mapping[str, Value], given: Any) -> dict[str, Any]:
@@ -21,20 +21,38 @@ def bind_inputs(declared: Mapping[str, Value], given: Any) -> dict[str, Any]:
     if given is None:
         given = {}
     elif not isinstance(given, Mapping):
-        items = given if isinstance(given, list | tuple) else [given]
+        is_listed = isinstance(given, list | tuple) and not _spells_lone_input(given, declared)
+        items = given if is_listed else [given]
         if len(items) != len(declared):
             raise PtenError(f"{counted(len(items), 'input')} for {len(declared)}", hint=usage)
         given = dict(zip(declared, items, strict=True))
     given = _with_lods({str(name).removeprefix("%"): item for name, item in given.items()})
     # Function arguments answer to their positions too, as the generic form would name them.
     aliases = {f"arg{value.index}": name for name, value in declared.items() if value.op is None}
-    given = {name if name in declared else aliases.get(name, name): given[name] for name in given}
+    for alias in (given.keys() & aliases.keys()) - declared.keys():
+        if aliases[alias] in given:
+            raise PtenError(
+                f"input {aliases[alias]!r} is given twice, once as {alias!r}", hint=usage
+            )
+        given[aliases[alias]] = given.pop(alias)
     for name in given.keys() - declared.keys():
         hint = did_you_mean(name, declared.keys() - given.keys(), usage)
         raise PtenError(f"the program has no input {name!r}", hint=hint)
     if missing := [name for name in declared if name not in given]:
         raise PtenError(f"no value was given for {', '.join(map(repr, missing))}", hint=usage)
     return {name: _conformed(name, given[name], value.type) for name, value in declared.items()}
+
+
+def _spells_lone_input(items: Any, declared: Mapping[str, Value]) -> bool:
+    """Whether nested lists of numbers have just the rank of the program's only input."""
+    specs = [spec_of(value.type) for value in declared.values()]
+    if len(specs) != 1 or specs[0] is None or not specs[0].dims:
+        return False
+    for _ in specs[0].dims:
+        if not (isinstance(items, list | tuple) and items):
+            return False
+        items = items[0]
+    return isinstance(items, int | float | complex)
 
 
 def _with_lods(given: dict[str, Any]) -> dict[str, Any]:
@@ -63,24 +81,10 @@ def _conformed(name: str, item: Any, type_: Type) -> Any:
         )
     if spec.dtype is None or given.dtype == spec.dtype:
         return given
-    converted = _converted(given, spec.dtype)
+    converted = faithfully(given, spec.dtype)
     if converted is None:
         raise PtenError(
             f"input {name!r} must be {type_}, and its {given.dtype} values do not fit that",
             hint=f"if losing them is meant, convert it with .astype('{spec.dtype}')",
         )
     return converted
-
-
-def _converted(given: DenseTensor, dtype: DType) -> DenseTensor | None:
-    """Floats may round, but nothing may overflow, wrap round or lose an imaginary part."""
-    if is_complex(given.dtype) and not is_complex(dtype):
-        return None
-    xp, array = given.backend.xp, given.array
-    with np.errstate(all="ignore"):
-        converted = array.astype(dtype)
-        if is_float(dtype) or is_complex(dtype):
-            faithful = xp.isfinite(converted) == xp.isfinite(array)
-        else:
-            faithful = converted == array
-    return tensor(converted, given.lod, given.layout) if faithful.all() else None

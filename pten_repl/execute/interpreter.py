@@ -14,7 +14,7 @@ from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.backends import NUMPY, Backend
 from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
 from pten_repl.tensors.dtypes import is_float
-from pten_repl.tensors.invocation import as_value, choose_kernel, invoke
+from pten_repl.tensors.invocation import as_value, choose_kernel, invoke, read_only
 from pten_repl.tensors.ir_types import TensorSpec, brief, spec_of
 
 Values = dict[Value, Any]
@@ -100,7 +100,7 @@ class Interpreter:
             if not (spec and type(value) is DenseTensor and spec.admits(value)):
                 value = _checked(op, result, result.type, spec, value, backend)
             if self.isolate and not op.regions:
-                value = _isolated(value, groups)
+                value = _isolated(value, groups, may_be_kept=kernel.is_guarded)
             values[result] = value
         self.steps_done += 1
 
@@ -148,11 +148,7 @@ def lent(tensor: DenseTensor, backend: Backend, *, copy: bool) -> DenseTensor:
     """The caller's tensor on `backend`, in a form through which a run cannot change it."""
     if tensor.backend is not backend:
         return tensor.to_backend(backend)
-    if copy or backend is not NUMPY:  # CuPy has no read-only arrays.
-        return tensor.copy()
-    view = tensor.physical().view()
-    view.flags.writeable = False
-    return tensor.with_physical(view)
+    return tensor.copy() if copy or backend is not NUMPY else read_only(tensor)
 
 
 def _looked_up(values: Values, value: Value, user: Operation | None) -> Any:
@@ -163,13 +159,14 @@ def _looked_up(values: Values, value: Value, user: Operation | None) -> Any:
     return found
 
 
-def _isolated(value: Any, operands: Sequence[Sequence[Any]]) -> Any:
+def _isolated(value: Any, operands: Sequence[Sequence[Any]], *, may_be_kept: bool) -> Any:
+    """A user's kernel may return an array that the user keeps, such as a global."""
     if not isinstance(value, DenseTensor):
         return value
     stored = value.physical()
     given = (item for group in operands for item in group if isinstance(item, DenseTensor))
     borrowed = stored.base is not None or any(stored is item.physical() for item in given)
-    return value.copy() if borrowed else value
+    return value.copy() if borrowed or may_be_kept else value
 
 
 def _checked(

@@ -10,7 +10,7 @@ from pten_repl.execute.inputs import bind_inputs
 from pten_repl.execute.interpreter import Interpreter, Reorder, lent
 from pten_repl.execute.schedule import check_runnable, reachable_ops
 from pten_repl.ir import progress
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, kind_of
 from pten_repl.ir.limits import allow_nesting
 from pten_repl.ir.operation import Value
 from pten_repl.ir.program import Program
@@ -45,7 +45,7 @@ def run(
     """
     if not isinstance(program, Program):
         hint = "make one with pten.parse(text) or pten.load(path)"
-        raise PtenError(f"only a program can run, not a {type(program).__name__}", hint=hint)
+        raise PtenError(f"only a program can run, not {kind_of(program)}", hint=hint)
     device = get_backend(backend)
     entry = find_entry(program, function)
     if entry.function and len(entry.function.regions[0].blocks) > 1:
@@ -70,6 +70,7 @@ def run(
     owned = [
         _owned(result, _home(value, device), seen)
         for value, result in zip(entry.outputs, results, strict=True)
+        if result is not None  # A side output that its kernel does not make.
     ]
     return Outputs(owned, interpreter.printed, interpreter.reorders)
 

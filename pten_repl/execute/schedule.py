@@ -51,7 +51,7 @@ def _python_attributes(op: Operation) -> Mapping[str, Any]:
         known = cache[_python_attributes] = weakref.WeakKeyDictionary()
     if (attrs := known.get(op.attributes)) is None:
         attrs = known[op.attributes] = op.definition.python_attributes(op.attributes)
-    return attrs  # type: ignore[no-any-return]
+    return attrs
 
 
 def pinned_backend(op: Operation) -> Backend | None:

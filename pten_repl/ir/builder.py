@@ -10,7 +10,7 @@ from pten_repl.ir.attributes import DictionaryAttr
 from pten_repl.ir.context import IrContext, current_context
 from pten_repl.ir.conversion import to_attribute
 from pten_repl.ir.definitions import SEGMENT_SIZES, Arity, OpDef
-from pten_repl.ir.diagnostics import PtenError, shortened
+from pten_repl.ir.diagnostics import PtenError, kind_of, shortened
 from pten_repl.ir.elements import DenseArrayAttr
 from pten_repl.ir.inference import KnownTypes, complete_types
 from pten_repl.ir.locations import Location
@@ -38,6 +38,9 @@ class Builder:
     """
 
     def __init__(self, place: Block | Operation, context: IrContext | None = None) -> None:
+        if not isinstance(place, Block | Operation):
+            hint = "a program gives its own with .builder()"
+            raise PtenError(f"a builder needs a block or an op, not {kind_of(place)}", hint=hint)
         self.before = place if isinstance(place, Operation) else None
         block = place.parent if isinstance(place, Operation) else place
         if block is None:
@@ -111,7 +114,8 @@ class Builder:
         regions: Sequence[Region],
         successors: Sequence[Block],
     ) -> Operation:
-        definition = self.context.op_or_opaque(op) if isinstance(op, str) else op
+        name = getattr(op, "name", op)  # An op that was declared in Python goes by its name.
+        definition = op if isinstance(op, OpDef) else self.context.op_or_opaque(str(name))
         if definition.context is not self.context:
             raise PtenError(f"this definition of '{definition.name}' belongs to another context")
         groups = [_as_group(definition, operand) for operand in operands]

@@ -34,6 +34,7 @@ class IrContext:
         self.programs: weakref.WeakSet[Program] = weakref.WeakSet()
         self.dialects: dict[str, Dialect] = {}
         """The dialects in use so far. A built-in one joins when it is first needed."""
+        self.has_redeclared = False
         self._opaque_ops: weakref.WeakValueDictionary[str, OpDef] = weakref.WeakValueDictionary()
         self._loading: set[str] = set()
         self._lock = threading.RLock()
@@ -147,7 +148,7 @@ class IrContext:
         for definition in new.ops.values():
             definition.dialect = new
         if old:
-            old.is_current = False
+            old.is_current, self.has_redeclared = False, True
         self.dialects[new.name] = new
 
     def _register(self, abstract: Abstract) -> None:

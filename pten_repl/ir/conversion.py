@@ -15,7 +15,7 @@ from pten_repl.ir.attributes import (
 )
 from pten_repl.ir.constraints import AttributeConstraint
 from pten_repl.ir.context import IrContext
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, kind_of
 from pten_repl.ir.elements import DenseElementsAttr, element_type
 from pten_repl.ir.types import FloatType, IntegerType
 from pten_repl.ir.uniqued import Attribute, Type
@@ -56,6 +56,6 @@ def to_attribute(
             entries = {name: to_attribute(context, item) for name, item in value.items()}
             return DictionaryAttr.get(context, entries)
     raise PtenError(
-        f"a {type(value).__name__} cannot be an attribute",
+        f"{kind_of(value)} cannot be an attribute",
         hint="use a number, a string, a type, an array, or a list or dict of these",
     )

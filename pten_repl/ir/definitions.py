@@ -88,7 +88,7 @@ class TypeLink(NamedTuple):
 
 @dataclass(frozen=True)
 class Trait:
-    """A property of an op. Two are equal when their names and arguments are."""
+    """A property of an op. Two are equal when their names, arguments and keys are."""
 
     name: str
     arguments: tuple[Hashable, ...] = ()
@@ -102,6 +102,8 @@ class Trait:
     """May read the op's regions and surroundings. Runs after the ops inside are verified."""
     links: Callable[[OpDef], Iterable[TypeLink]] | None = field(default=None, compare=False)
     unchecked: bool = False
+    key: Hashable = None
+    """Tells apart traits of one name whose checks differ."""
 
     def __repr__(self) -> str:
         return self.name + (f"<{', '.join(map(str, self.arguments))}>" if self.arguments else "")

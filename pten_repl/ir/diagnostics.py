@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from pten_repl.ir.callers import line_that_led_to
 from pten_repl.ir.source import Span
 
 MAX_NESTING = 256
@@ -60,7 +61,11 @@ class PtenError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback, and still stops "Run All"."""
-        return self.lines(color=True)
+        # With no traceback, nothing else would say which of a cell's calls failed.
+        call = line_that_led_to(self)
+        in_string = call and isinstance(self.at, Span) and self.at.source.name == "<text>"
+        origin = [f"  note: that text was given at {call}"] if in_string else []
+        return self.located(call).lines(color=True) + origin
 
 
 def printable(text: str) -> str:
@@ -77,6 +82,13 @@ def did_you_mean(word: str, choices: Iterable[str], otherwise: str | None = None
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def kind_of(thing: object) -> str:
+    """The class of `thing`, with its article: "an int"."""
+    name = type(thing).__name__
+    takes_an = re.match("(?i)[aeio]|un|nd", name)
+    return "None" if thing is None else f"{'an' if takes_an else 'a'} {name}"
 
 
 def shortened(text: str, limit: int = 120) -> str:

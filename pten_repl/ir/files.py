@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,15 +41,27 @@ def read_source(path: Path) -> Source:
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole."""
-    draft = path.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        # A device or a pipe, such as /dev/null, is written to: it must never be replaced.
+        is_special = path.exists() and not path.is_file()
+        with path.open("wb") if is_special else _replacing(Path(os.path.realpath(path))) as file:
+            yield file
+    except OSError as error:
+        hint = f"make the folder {path.parent}" if isinstance(error, FileNotFoundError) else None
+        raise PtenError(f"cannot write it: {error.strerror}", at=str(path), hint=hint) from None
+
+
+@contextlib.contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    draft = target.parent / f".{uuid.uuid4().hex}.part"
     try:
         with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise PtenError(f"cannot write it: {error.strerror}", at=str(path)) from None
+        draft.replace(target)
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()

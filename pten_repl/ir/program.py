@@ -1,5 +1,6 @@
 """A module of IR, with the weights that it refers to."""
 
+import copy
 import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar
@@ -37,9 +38,8 @@ class Program(Displayable):
         op.check_alive()
         while outer := op.parent_op:
             op = outer
-        return next((each for each in op.context.programs if each.module is op), None) or Program(
-            op
-        )
+        known = next((each for each in op.context.programs if each.module is op), None)
+        return known or Program(op)
 
     @property
     def context(self) -> IrContext:
@@ -64,8 +64,11 @@ class Program(Displayable):
         verify(self.module)
 
     def clone(self) -> "Program":
-        """A copy that shares no op. Weights are never changed in place, so they are shared."""
-        return Program(clone(self.module), self.weights, self.name)
+        """A copy that shares no op. It has its own table of weights, over the same tensors."""
+        return Program(clone(self.module), copy.copy(self.weights), self.name)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Program":
+        return Program(clone(self.module), copy.deepcopy(self.weights, memo), self.name)
 
     def __str__(self) -> str:
         return self.text()

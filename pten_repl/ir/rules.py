@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, kind_of
 
 if TYPE_CHECKING:
     from pten_repl.ir.attributes import DictionaryAttr
@@ -24,6 +24,8 @@ class Rule:
     _serials: ClassVar[itertools.count[int]] = itertools.count()
 
     def __init__(self, name: str, function: Callable[..., Any], key: Hashable = ()) -> None:
+        if not callable(function):
+            raise PtenError(f"a {self.noun} must be a function, not {kind_of(function)}")
         self.name = name
         self.function = function
         self.key = key
@@ -90,6 +92,11 @@ class RuleBook:
         rules = sorted([rule, *self._by_name.get(rule.name, ())], key=lambda each: each.serial)
         newest = {(type(each), each.key): each for each in rules}
         self._by_name[rule.name] = sorted(newest.values(), key=lambda each: -each.serial)
+        self.version += 1
+
+    def detach(self, name: str, kind: type[Rule]) -> None:
+        rules = self._by_name.get(name, ())
+        self._by_name[name] = [rule for rule in rules if not isinstance(rule, kind)]
         self.version += 1
 
     def named(self, name: str, kind: type[R]) -> list[R]:

@@ -18,7 +18,7 @@ def check_signature(op: Operation) -> None:
             definition.context.check_owns(part)
         if definition.opaque:
             return
-        if any(dialect.generation > 1 for dialect in list(definition.context.dialects.values())):
+        if definition.context.has_redeclared:
             _check_generations(definition, parts)
         _check_attributes(op)
         _check_values(op, "operand", definition.operands, op.operands)

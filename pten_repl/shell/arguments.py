@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import keyword
 import math
 import os
 import re
@@ -11,8 +12,9 @@ from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
-from pten_repl.execute.sitting import Result, Sitting
-from pten_repl.ir.diagnostics import PtenError, did_you_mean
+from pten_repl.execute.sitting import Sitting
+from pten_repl.ir.diagnostics import PtenError, did_you_mean, kind_of
+from pten_repl.ir.dialect import Dialect
 from pten_repl.ir.files import reading
 from pten_repl.ir.program import Program
 from pten_repl.ir.source import Source, Span
@@ -23,6 +25,11 @@ from pten_repl.text.parsing import parse, parse_attribute
 STANDARD_INPUT = "-"
 
 _NUMBERS = {"nan": math.nan, "inf": math.inf}
+
+
+def check_variable(name: str, at: Span) -> None:
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise PtenError(f"{name!r} cannot name a Python variable", at=at, hint="use a word")
 
 
 class Session:
@@ -36,9 +43,6 @@ class Session:
         self.context = self.sitting.context
         self.variables: MutableMapping[str, Any] = {}
         self.scope: dict[str, Any] = {}
-
-    def has_variable(self, name: str) -> bool:
-        return name in self.scope
 
     def word(self, word: Span) -> str:
         return text_of(word)
@@ -55,7 +59,7 @@ class Session:
     def value(self, word: Span) -> Any:
         """An input, an operand or an index."""
         try:
-            return ast.literal_eval(text_of(word))
+            return ast.literal_eval(_NamedNumbers().visit(ast.parse(text_of(word), mode="eval")))
         except (ValueError, SyntaxError):
             return self.thing(word)
 
@@ -76,7 +80,7 @@ class Session:
         thing = self.thing(word)
         if not isinstance(program := getattr(thing, "program", thing), Program):
             hint = "make one with %%pten ir, %pten op or %pten load"
-            raise PtenError(f"this is a {type(thing).__name__}, not a program", at=word, hint=hint)
+            raise PtenError(f"this is {kind_of(thing)}, not a program", at=word, hint=hint)
         return program
 
     def program(self, source: Source, verify: bool = True) -> Program:
@@ -133,13 +137,17 @@ class NotebookSession(Session):
         try:
             return self.evaluate(word)
         except PtenError as error:
-            if spelling.startswith("%") and (built := self._built(spelling[1:])):
-                return built
+            if spelling.startswith("%"):
+                return self.sitting.result(spelling, at=word)
             path = Path(spelling).expanduser()
             if not _exists(path) and (known := self.spelt(spelling)) is not None:
                 return known
             if _exists(path) or _looks_like_path(spelling, error):
                 return load(path, context=self.context)
+            dialect_name, _, mnemonic = spelling.partition(".")
+            is_shadowed = not isinstance(self.scope.get(dialect_name), Dialect | None)
+            if not is_shadowed and self.context.find_dialect(dialect_name):
+                return self.context.dialect(dialect_name).find_op(mnemonic)
             raise
 
     def thing(self, word: Span) -> Any:
@@ -188,9 +196,13 @@ class NotebookSession(Session):
         except Exception as error:
             raise PtenError(f"{type(error).__name__}: {error}", at=word) from None
 
-    def _built(self, name: str) -> Result | None:
-        results = (each for built in reversed(self.sitting.history) for each in built.results)
-        return next((result for result in results if result.value.name == name), None)
+
+class _NamedNumbers(ast.NodeTransformer):
+    """Lets a literal hold the numbers that MLIR and JSON spell as words."""
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        known = {**_NUMBERS, "true": True, "false": False}
+        return ast.Constant(known[node.id]) if node.id in known else node
 
 
 class _NotPythonError(PtenError):

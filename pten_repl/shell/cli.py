@@ -4,14 +4,17 @@ import contextlib
 import os
 import runpy
 import sys
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from pten_repl.define.declaring import declare
 from pten_repl.ir import services
+from pten_repl.ir.callers import line_span
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.files import reading
+from pten_repl.ir.rules import reason
 from pten_repl.ir.source import Span
 from pten_repl.shell import ticker
 from pten_repl.shell.arguments import Session
@@ -27,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments:
         return _open_ipython()
+    if list(arguments) == ["--version"]:
+        return _print_version()
     services.watch_progress.provide(ticker.in_terminal)
     try:
         _run_verb(command_line_words(arguments))
@@ -46,6 +51,13 @@ def _open_ipython() -> int:
 
     banner = "--TerminalInteractiveShell.banner2=pten-repl is loaded: try %pten help\n"
     IPython.start_ipython(["--ext=pten_repl", banner])
+    return 0
+
+
+def _print_version() -> int:
+    from importlib import metadata  # Slow to import, and needed only here.
+
+    print("pten-repl", metadata.version("pten-repl"))
     return 0
 
 
@@ -79,9 +91,20 @@ def _prepare(session: Session, words: list[Span]) -> None:
     for file in dialects:
         declare(session.source(file), [session.path(folder) for folder in folders])
     for script in map(session.path, scripts):
-        with reading(script):
-            script.stat()
+        _run_script(script)
+
+
+def _run_script(script: Path) -> None:
+    with reading(script):
+        script.open().close()
+    try:
         runpy.run_path(str(script))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(script)]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        failure = error if isinstance(error, PtenError) else PtenError(reason(error))
+        raise failure.located(line_span(str(script), line or 1)) from None
 
 
 def _text(result: Any) -> str:

@@ -24,6 +24,8 @@ Line = NewType("Line", Span)
 """All that follows the verb, for one that has a grammar of its own."""
 Assignments = NewType("Assignments", dict[str, Any])
 """The words of the form `name=value`."""
+Things = NewType("Things", list[Any])
+"""All the remaining words that are given by position."""
 Literal = NewType("Literal", object)
 """A number, a tuple or an array."""
 
@@ -47,6 +49,8 @@ class Parameter:
     def usage(self) -> str:
         if self.kind is Assignments:
             return "[NAME=VALUE ...]"
+        if self.kind is Things:
+            return f"[{self.name.upper()} ...]"
         if not self.is_option:
             return self.name.upper() if self.is_required else f"[{self.name.upper()}]"
         flag = next((short for short, long in _SHORT.items() if long == self.flag), self.flag)
@@ -150,12 +154,15 @@ def bind(verb: Command, words: list[Span], session: Session, body: Source | None
             elif pair and (named := _named(verb, pair[0])):
                 arguments[named.name] = _read(named.kind, pair[1], session)
                 open_places = [place for place in open_places if place is not named]
+            elif open_places and (many := open_places[0]).kind is Things:
+                arguments.setdefault(many.name, []).append(session.thing(word))
             elif open_places:
                 place = open_places.pop(0)
                 arguments[place.name] = _read(place.kind, word, session)
             else:
                 raise PtenError(f"{verb.name!r} has no use for this", hint=usage)
         except PtenError as error:
+            error.hint = error.hint or (usage if error.at is None else None)
             raise error.located(word) from error.__cause__
     supplied: dict[Any, Any] = {Session: session, Body: body, Assignments: assignments}
     for parameter in verb.parameters:
@@ -179,9 +186,9 @@ def split_option(word: Span) -> tuple[str, Span | None]:
     return _SHORT.get(flag, flag), value
 
 
-def option_value(flag: str, attached: Span | None, remaining: Iterator[Span]) -> Span:
+def option_value(flag: Span, attached: Span | None, remaining: Iterator[Span]) -> Span:
     if (value := attached or next(remaining, None)) is None:
-        raise PtenError(f"{flag} needs a value after it")
+        raise PtenError(f"{text_of(flag)} needs a value after it", at=flag)
     return value
 
 
@@ -197,9 +204,7 @@ def _bind_option(
             raise PtenError(f"{flag} takes no value")
         into[option.name] = True
         return
-    if (word_after := attached or next(remaining, None)) is None:
-        raise PtenError(f"{flag} needs a value after it")
-    value = _read(option.kind, word_after, session)
+    value = _read(option.kind, option_value(word, attached, remaining), session)
     into[option.name] = (
         [*into.get(option.name, ()), value] if option.kind == Sequence[Path] else value
     )

@@ -8,7 +8,7 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.source import Source, Span
 from pten_repl.shell import verbs
 from pten_repl.shell.arguments import Session
-from pten_repl.shell.commands import COMMANDS, Line, bind, find_command, split_option
+from pten_repl.shell.commands import COMMANDS, Line, bind, find_command, option_value, split_option
 from pten_repl.shell.words import text_of
 
 # Importing the verbs is what fills the command table.
@@ -23,10 +23,8 @@ def take_option(flag: str, words: list[Span]) -> list[Span]:
         spelt, attached = split_option(word) if text_of(word).startswith("-") else (None, None)
         if spelt != flag:
             kept.append(word)
-        elif value := attached or next(remaining, None):
-            values.append(value)
         else:
-            raise PtenError(f"{text_of(word)} needs a value after it", at=word)
+            values.append(option_value(word, attached, remaining))
     words[:] = kept
     return values
 
@@ -54,5 +52,7 @@ def dispatch(
     except PtenError as error:
         culprit = rest[0] if isinstance(rest, list) and rest and name in COMMANDS else verb
         raise error.located(culprit) from error.__cause__
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt from None  # Where it struck in our code is of no use to anyone.
     except MemoryError:
         raise PtenError("there is not enough memory for this", at=verb) from None

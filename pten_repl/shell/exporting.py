@@ -30,17 +30,24 @@ from pten_repl.views.reference import unchecked_in
 from pten_repl.views.rendering import terminal_text
 from pten_repl.views.showing import View, renderable
 
+_NOT_FOR_TEXT = (".json", ".npy", ".npz", ".png", ".safetensors", ".svg")
+
 
 def export(result: Any, path: Path) -> None:
     """Data is saved as data, a graph as a picture, and any result as `.html` or `.txt`."""
     suffix = path.suffix.lower()
-    is_data = isinstance(result, Program | Mapping | list | tuple) or is_array(result)
+    if result is None:
+        raise PtenError("this verb has no result to save", at=str(path), hint="leave out -o")
+    is_report = suffix in (".html", ".txt", ".json")
+    if isinstance(result, View) and not is_report:
+        result = result.thing
+    is_tensors = isinstance(result, Mapping | list | tuple) or is_array(result)
     if suffix == ".html":
         content = f'<!doctype html><meta charset="utf-8">{page(renderable(result))}\n'.encode()
-    elif is_data:
+    elif isinstance(result, Program) or (is_tensors and not is_report):
         save(result, path)
         return
-    elif isinstance(result, IrText):
+    elif isinstance(result, IrText) and suffix not in _NOT_FOR_TEXT:
         content = result.encode()
     elif isinstance(result, Graph) and suffix in (".svg", ".dot", ".gv"):
         content = (result.svg() if suffix == ".svg" else result.dot()).encode()
@@ -52,8 +59,8 @@ def export(result: Any, path: Path) -> None:
         )
         content = f"{shown}\n".encode()
     else:
-        pictures = ".svg, .png, .dot, " if isinstance(result, Graph) else ""
-        hint = f"end its name with {pictures}.html, .txt or .json"
+        own = {Graph: ".svg, .png, .dot, ", IrText: ".mlir, "}.get(type(result), "")
+        hint = f"end its name with {own}.html, .txt or .json"
         raise PtenError("this result cannot be saved in that format", at=str(path), hint=hint)
     with writing(path) as file:
         file.write(content)

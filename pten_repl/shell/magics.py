@@ -17,7 +17,7 @@ from IPython.core.magic import (
 
 from pten_repl.execute.sitting import Sitting
 from pten_repl.ir import services
-from pten_repl.ir.context import current_context
+from pten_repl.ir.context import IrContext, current_context
 from pten_repl.ir.source import Source, Span
 from pten_repl.shell import ticker
 from pten_repl.shell.arguments import NotebookSession
@@ -30,7 +30,7 @@ from pten_repl.shell.words import split_words, text_of
 _COMPLETED_LINES = r".*%{1,2}pten\b"
 
 # A sitting outlives `%reload_ext`, since the user's variables still point into it.
-_sittings: weakref.WeakKeyDictionary[Any, Sitting] = weakref.WeakKeyDictionary()
+_sittings: weakref.WeakKeyDictionary[Any, dict[IrContext, Sitting]] = weakref.WeakKeyDictionary()
 
 
 @magics_class
@@ -43,10 +43,10 @@ class PtenMagics(Magics):
 
     @property
     def sitting(self) -> Sitting:
-        known = _sittings.get(self.shell)
-        if known is None or known.context is not current_context():
-            known = _sittings[self.shell] = Sitting()
-        return known
+        by_context, context = _sittings.setdefault(self.shell, {}), current_context()
+        if context not in by_context:
+            by_context[context] = Sitting(context)
+        return by_context[context]
 
     @no_var_expand
     @needs_local_scope

@@ -19,6 +19,7 @@ SHELL_OPTIONS = {
     "--dialect FILE.td": "declare a dialect first; may be repeated",
     "-I DIR": "look for TableGen includes here too; may be repeated",
     "--exec FILE.py": "run a Python file first, to declare dialects or attach kernels",
+    "--version": "print the version",
     "-": "in place of a file: standard input",
 }
 

@@ -1,6 +1,6 @@
 """The verbs. Each is one call into the Python API, and its docstring is its help."""
 
-import keyword
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from pten_repl.execute.running import Outputs, run
 from pten_repl.execute.sitting import Built, Result
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.dialect import Dialect
+from pten_repl.ir.files import read_source
 from pten_repl.ir.program import Program
 from pten_repl.ir.source import Span
 from pten_repl.paddle.addressing import find_value
@@ -18,12 +19,13 @@ from pten_repl.paddle.cutting import cut
 from pten_repl.paddle.loading import load
 from pten_repl.paddle.summary import summary
 from pten_repl.shell import op_line
-from pten_repl.shell.arguments import Session
+from pten_repl.shell.arguments import Session, check_variable
 from pten_repl.shell.commands import (
     Assignments,
     Body,
     Line,
     Literal,
+    Things,
     available,
     command,
     find_command,
@@ -62,13 +64,17 @@ def _dialect(
 
     It comes from the cell or from a file. Includes are looked for beside the file, then in each
     `-I` folder, then among the bundled ones. Declaring again swaps the dialect whole, and what
-    has not changed keeps its identity.
+    has not changed keeps its identity. Above a cell, a name is the variable to keep it in.
     """
+    variable = text_of(file) if body and file else None
     source = body or (file and session.source(file))
-    if not source or (body and file):
+    if not source or (variable and not variable.isidentifier()):
         hint = "put TableGen below %%pten dialect, or name a .td file after %pten dialect"
         raise PtenError("'dialect' needs a cell body or a file, one of the two", hint=hint)
-    return declare(source, include, context=session.context)
+    dialect = declare(source, include, context=session.context)
+    if variable:
+        session.variables[variable] = dialect
+    return dialect
 
 
 @command("ir", _IR_EXAMPLE, "pten ir prog.mlir --generic")
@@ -87,11 +93,16 @@ def _ir(
     left out, it is the sitting's.
     """
     if body is None:
-        program = session.read_program(name)
+        if name and no_verify:
+            source = session.source(name)
+            source = read_source(source) if isinstance(source, Path) else source
+            program = session.program(source, verify=False)
+        else:
+            program = session.read_program(name)
         return IrText(program.text(generic, locations))
     variable = text_of(name).removeprefix("%") if name else None
-    if variable and (not variable.isidentifier() or keyword.iskeyword(variable)):
-        raise PtenError(f"{variable!r} cannot name a Python variable", at=name, hint="use a word")
+    if name and variable:
+        check_variable(variable, name)
     program = session.program(body, verify=not no_verify)
     if variable:
         program.name = variable
@@ -116,7 +127,8 @@ def _op(session: Session, line: Line) -> Built:
 
     Operands are earlier results, or arrays, which become constants. An attribute's value is a
     Python expression or MLIR, such as `0.5 : f32`. Result types are needed only where they do
-    not follow from the op's definition.
+    not follow from the op's definition. The whole op may be MLIR instead, as in
+    `%c = arith.addf %b, %b : tensor<2xf32>`.
     """
     return op_line.build(session, line)
 
@@ -211,13 +223,16 @@ def _slice(tensor: Any) -> Any:
 
 
 @command("storage", "%pten storage tensor<2xf32>", "pten storage prog.mlir")
-def _storage(session: Session, thing: Any = None) -> Any:
+def _storage(session: Session, thing: Span | None = None) -> Any:
     """Show uniqued types and attributes, and their users.
 
     Given a type, an attribute or a value, it follows the handle to its storage, its abstract
     definition and its dialect. Given an op, a program or a dialect, it shows what that holds.
     """
-    return storage(thing, context=None if thing is not None else session.context)
+    if thing is None:
+        return storage(context=session.context)
+    is_string = re.fullmatch(r'"[^./]*"', text_of(thing)) and not session.path(thing).exists()
+    return storage(session.word(thing) if is_string else session.thing(thing))
 
 
 @command("run", "%pten run prog x=[1, 2]", "pten run models/lenet --inputs in.npz -o out.npz")
@@ -225,7 +240,7 @@ def _run(
     session: Session,
     program: Program,
     named: Assignments,
-    given: Any = None,
+    given: Things | None = None,
     *,
     inputs: Any = None,
     backend: str | None = None,
@@ -233,17 +248,24 @@ def _run(
 ) -> Outputs:
     """Run a program op by op, and return its outputs.
 
-    Name each input, or give a dict, a list or an `.npz` file of them, by position or with
-    `--inputs`. It runs `@main`, or the only function, or the top-level block.
+    Name each input, or list them in order, or give a dict, a list or an `.npz` file of them, by
+    position or with `--inputs`. It runs `@main`, or the only function, or the top-level block.
     """
+    if program is session.sitting.program and not session.sitting.history:
+        hint = "name a program, as in %pten run prog, or build one with %pten op"
+        raise PtenError("there is nothing to run: the sitting has no ops", hint=hint)
     # `backend="cupy"` reads like an input, and is one only if the program says so.
+    if isinstance(named.get("function"), str):
+        function = named.pop("function")
     options = {"inputs": inputs, "backend": backend or session.sitting.backend}
     for name in (named.keys() & options.keys()) - find_entry(program, function).inputs.keys():
         options[name] = named.pop(name)
-    given = _data(options["inputs"] if given is None else given)
-    if named and not isinstance(given, Mapping | None):
+    if given and options["inputs"] is not None:
+        raise PtenError("inputs are given both by position and as --inputs", hint="choose one way")
+    feed = _data((given[0] if len(given) == 1 else given) if given else options["inputs"])
+    if named and not isinstance(feed, Mapping | None):
         raise PtenError("inputs are given both by name and by position", hint="choose one way")
-    feed = {**(given or {}), **_data(named)} if named else given
+    feed = {**(feed or {}), **_data(named)} if named else feed
     return run(program, feed, options["backend"], function=function)
 
 
@@ -262,14 +284,18 @@ def _lab(folder: Path = Path("pten-notebooks")) -> None:
 
 
 @command("help", "%pten help run", "pten help run")
-def _help(session: Session, verb: Span | None = None) -> Help:
+def _help(session: Session, verb: Span | None = None) -> Help | View:
     """List the verbs, or explain one."""
+    if verb and "." in text_of(verb):
+        return doc(text_of(verb), context=session.context)
     verbs = [find_command(text_of(verb), session)] if verb else available(session.in_shell).values()
     return Help(tuple(verbs), session.in_shell)
 
 
 def _data(thing: Any) -> Any:
     """`thing`, with the sitting's handles replaced by what they hold."""
+    if isinstance(thing, Built) and len(thing.results) == 1:
+        return thing.results[0].data
     if isinstance(thing, Result):
         return thing.data
     if type(thing) is dict:

@@ -25,7 +25,7 @@ def text_of(span: Span) -> str:
     return span.source.text[span.start : span.end]
 
 
-def split_words(line: Span) -> list[Span]:
+def split_words(line: Span, *, join_arrows: bool = True) -> list[Span]:
     """Spaces part words, except inside brackets or quotes and around a lone operator."""
     source, words = line.source, []
     opened: list[Span] = []
@@ -48,7 +48,7 @@ def split_words(line: Span) -> list[Span]:
         hint = f"end it with {_CLOSERS[text_of(unclosed[-1])]}"
         raise PtenError("this bracket is never closed", at=unclosed[-1], hint=hint)
     words.append(source.span(start, end))
-    return _joined([word for word in words if word.end > word.start])
+    return _joined([word for word in words if word.end > word.start], join_arrows)
 
 
 def _close(opened: list[Span], closer: Span) -> None:
@@ -60,13 +60,13 @@ def _close(opened: list[Span], closer: Span) -> None:
         raise PtenError("this bracket closes nothing", at=closer, hint="remove it, or open it")
 
 
-def _joined(words: list[Span]) -> list[Span]:
+def _joined(words: list[Span], join_arrows: bool) -> list[Span]:
     """`x + 1`, `name = x` and `1.0 : f32` are one word each."""
     joined: list[Span] = []
     joins_next = False
     for word in words:
         spelt = text_of(word)
-        is_operator = bool(_OPERATOR.fullmatch(spelt))
+        is_operator = bool(_OPERATOR.fullmatch(spelt)) or (join_arrows and spelt == "->")
         if joined and (joins_next or is_operator or spelt.startswith("=")):
             joined[-1] = joined[-1]._replace(end=word.end)
         else:

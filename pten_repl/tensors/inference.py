@@ -1,5 +1,6 @@
 """Shape inference: from descriptions of an op's operands to descriptions of its results."""
 
+import contextvars
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -10,10 +11,13 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.rules import TypeRule, reason
 from pten_repl.ir.types import NoneType, TupleType
-from pten_repl.ir.uniqued import Type
+from pten_repl.ir.uniqued import Type, Uniqued
 from pten_repl.tensors.desc_tensor import DescTensor, VarDesc
 from pten_repl.tensors.ir_types import brief, spec_of, type_for
 from pten_repl.tensors.operands import HostOperand, as_groups, call_misfit, per_operand
+
+inferring = contextvars.ContextVar("pten_inferring", default=False)
+"""True while a rule runs. Its operands are views of a program that it must not add ops to."""
 
 
 class ShapeRule(TypeRule):
@@ -26,8 +30,9 @@ class ShapeRule(TypeRule):
     noun = "shape inference"
 
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        super().__init__(name, function)
         self.signature = inspect.signature(function)
-        super().__init__(name, function, tuple(self.signature.parameters))
+        self.key = tuple(self.signature.parameters)
 
     def misfit(self, definition: OpDef) -> str | None:
         return call_misfit(self.signature, definition)
@@ -35,12 +40,19 @@ class ShapeRule(TypeRule):
     def result_types(
         self, definition: OpDef, operands: Sequence[Value], attributes: DictionaryAttr
     ) -> list[Type]:
-        inferred = self._on_values(definition, operands, attributes)
+        try:
+            inferred = self._on_values(definition, operands, attributes)
+        except PtenError:
+            _refuse_shapeless(definition, operands, attributes)
+            raise
         return [type_for(definition.context, result) for result in inferred]
 
     def check(self, op: Operation) -> None:
         specs = (spec_of(operand.type) for operand in op.operands)
         if any(spec and spec.dims is None for spec in specs):  # No rank, so nothing follows.
+            return
+        # A rule speaks of the present classes of types, and this op was checked against its own.
+        if op.context.has_redeclared and not all(map(_is_current, op.operands + op.results)):
             return
         try:
             inferred = self._on_values(op.definition, op.operands, op.attributes)
@@ -70,6 +82,7 @@ class ShapeRule(TypeRule):
         return self._call(definition, arguments, definition.python_attributes(attributes))
 
     def _call(self, definition: OpDef, arguments: list[Any], attrs: Mapping[str, Any]) -> list[Any]:
+        token = inferring.set(True)
         try:
             groups = as_groups(definition.results, self.function(*arguments, **attrs))
         except Exception as error:
@@ -80,7 +93,32 @@ class ShapeRule(TypeRule):
                 hint=getattr(error, "hint", None) or f"see %pten doc {definition.name}",
                 notes=[f"its operands are {', '.join(shown)}"] if shown else [],
             ) from error
+        finally:
+            inferring.reset(token)
         return [result for group in groups for result in group]
+
+
+def _refuse_shapeless(
+    definition: OpDef, operands: Sequence[Value], attributes: DictionaryAttr
+) -> None:
+    """Blame the operand, not the rule, where it has no shape for the rule to start from."""
+    groups = definition.split("operand", operands, attributes)
+    for defined, group in zip(definition.operands, groups, strict=True):
+        for type_ in (value.type for value in group):
+            subject = f"'{definition.name}' op operand ${defined.name}"
+            if not defined.constraint.accepts(type_):
+                message = f"{subject} must be {defined.constraint.summary}, but got '{type_}'"
+                raise PtenError(message, hint=f"see %pten doc {definition.name}") from None
+            if (spec := spec_of(type_)) and spec.dims is None:
+                message = f"{subject} is '{type_}', so no result type follows from it"
+                raise PtenError(message, hint="give the result types") from None
+
+
+def _is_current(value: Value) -> bool:
+    pending: list[Uniqued] = [value.type]
+    for part in pending:
+        pending += part.parts()
+    return all(part.storage.abstract.is_current for part in pending)
 
 
 def _read(operand: ValueDef, tensor: Any) -> Any:

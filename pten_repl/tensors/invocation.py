@@ -10,7 +10,7 @@ from pten_repl.ir import services
 from pten_repl.ir.definitions import OpDef, ValueDef
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.rules import reason
-from pten_repl.tensors.backends import Backend
+from pten_repl.tensors.backends import NUMPY, Backend
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.dtypes import DType
 from pten_repl.tensors.inference import ShapeRule
@@ -70,6 +70,8 @@ def invoke(
             value = reordered
         if layout and value.format == layout:
             formatted.append(value)
+        if kernel.is_guarded and backend is NUMPY:  # CuPy has no read-only arrays.
+            value = read_only(value)
         if operand.name in as_tensor:
             return value
         if not value.initialized:
@@ -102,6 +104,13 @@ def _whole_operands(kernel: Kernel, definition: OpDef) -> Collection[str]:
         return ()
     pairs = zip(definition.operands, kernel.takes_tensor, strict=False)
     return [operand.name for operand, is_whole in pairs if is_whole]
+
+
+def read_only(tensor: DenseTensor) -> DenseTensor:
+    """A view of a NumPy tensor through which it cannot be changed."""
+    view = tensor.physical().view()
+    view.flags.writeable = False
+    return tensor.with_physical(view)
 
 
 def as_value(thing: Any, backend: Backend) -> Any:

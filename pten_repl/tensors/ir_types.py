@@ -4,7 +4,7 @@ import functools
 from typing import Any, NamedTuple
 
 from pten_repl.ir.context import IrContext
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, kind_of
 from pten_repl.ir.elements import dtype_of, element_type
 from pten_repl.ir.types import (
     ComplexType,
@@ -64,7 +64,7 @@ def type_for(context: IrContext, described: Any) -> Type:
         case None:
             return NoneType.get(context)
     raise PtenError(
-        f"a {type(described).__name__} does not describe a value",
+        f"{kind_of(described)} does not describe a value",
         hint="give a DenseTensorMeta with a dtype, a tensor, or a type",
     )
 
@@ -75,4 +75,4 @@ def brief(tensor: Any) -> str:
         return f"[{', '.join(map(brief, tensor[:8]))}{', …' if len(tensor) > 8 else ''}]"
     if isinstance(tensor, TensorBase | DenseTensorMeta):
         return f"{tensor.dtype}{list(tensor.shape)}"
-    return str(tensor) if isinstance(tensor, Type | None) else f"a {type(tensor).__name__}"
+    return str(tensor) if isinstance(tensor, Type | None) else kind_of(tensor)

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from pten_repl.ir.callers import is_users
 from pten_repl.ir.definitions import OpDef, Trait
 from pten_repl.ir.diagnostics import PtenError, did_you_mean
 from pten_repl.ir.operation import Operation, Region
@@ -53,6 +54,7 @@ class Kernel(Rule):
 
     Operands arrive as arrays of `xp`, unless their parameter is annotated with `DenseTensor`.
     `writes` names the operands that it changes in place; it must leave the others alone.
+    A user's kernel is held to that, as it gets the others read-only.
     """
 
     noun = "kernel"
@@ -70,7 +72,9 @@ class Kernel(Rule):
         if backend not in (None, *BACKEND_NAMES):
             hint = did_you_mean(str(backend), BACKEND_NAMES, "leave it out to serve both backends")
             raise PtenError(f"there is no backend {backend!r}", hint=hint)
+        super().__init__(name, function)
         self.selector = KernelKey(backend, layout, None if dtype is None else as_dtype(dtype))
+        self.is_guarded = is_users(function)
         self.writes = frozenset([writes] if isinstance(writes, str) else writes)
         self.signature = inspect.signature(function)
         parameters = self.signature.parameters
@@ -78,7 +82,7 @@ class Kernel(Rule):
         self.takes_tensor = [
             "DenseTensor" in str(parameter.annotation) for parameter in parameters.values()
         ][1:]
-        super().__init__(name, function, (str(self.selector), *parameters))
+        self.key = (str(self.selector), *parameters)
 
     def misfit(self, definition: OpDef) -> str | None:
         if stray := self.writes - {operand.name for operand in definition.operands}:
@@ -117,6 +121,9 @@ def unfit_kernels(definition: OpDef) -> list[str]:
 
 def kernel_hint(definition: OpDef) -> str:
     if definition.opaque:
+        dialect = definition.context.find_dialect(definition.dialect.name)
+        if dialect and definition.mnemonic in dialect.ops:
+            return f"'{definition.name}' was declared after this was read: read the program again"
         return f"declare '{definition.name}' first, then attach a kernel with @pten.kernel"
     keywords = ["*", *definition.attribute_defs] if definition.attributes else []
     parameters = ", ".join(["xp", *(operand.name for operand in definition.operands), *keywords])

@@ -5,10 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from pten_repl.ir.constraints import TypeConstraint
 from pten_repl.ir.definitions import Arity, OpDef, ValueDef
 from pten_repl.ir.diagnostics import counted
 from pten_repl.ir.operation import Value
+from pten_repl.tensors.dense_tensor import DenseTensor, tensor
+from pten_repl.tensors.dtypes import DType, is_complex, is_float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,3 +74,17 @@ def call_misfit(
         keywords = ["*", *definition.attribute_defs] if definition.attributes else []
         return f"it must take ({', '.join([*leading, *operands, *keywords])}): {error}"
     return None
+
+
+def faithfully(given: DenseTensor, dtype: DType) -> DenseTensor | None:
+    """Floats may round, but nothing may overflow, wrap round or lose an imaginary part."""
+    if is_complex(given.dtype) and not is_complex(dtype):
+        return None
+    xp, array = given.backend.xp, given.array
+    with np.errstate(all="ignore"):
+        converted = array.astype(dtype)
+        if is_float(dtype) or is_complex(dtype):
+            faithful = xp.isfinite(converted) == xp.isfinite(array)
+        else:
+            faithful = converted == array
+    return tensor(converted, given.lod, given.layout) if faithful.all() else None

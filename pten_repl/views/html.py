@@ -147,7 +147,7 @@ def _(picture: Picture) -> str:
     source = f"data:{picture.mime};base64,{base64.b64encode(picture.draw()).decode()}"
     width = f' width="{picture.width}"' if picture.width else ""
     style = f"display:block;margin:4px 0;max-width:{'none' if picture.scrolls else '100%'}"
-    image = f'<img src="{source}" alt="{escape(picture.alt)}"{width} style="{style}">'
+    image = f'<img src="{source}" alt="{escape(printable(picture.alt))}"{width} style="{style}">'
     return (
         f'<div style="overflow:auto;max-height:1800px">{image}</div>' if picture.scrolls else image
     )

@@ -1,5 +1,6 @@
 """`doc`: reference pages, made from the definitions themselves."""
 
+import contextlib
 import inspect
 import re
 from collections.abc import Iterator
@@ -12,13 +13,14 @@ from pten_repl.define.op import Op
 from pten_repl.define.spec import DialectSpec
 from pten_repl.ir.context import IrContext
 from pten_repl.ir.definitions import Arity, AttributeDef, OpDef, ValueDef
-from pten_repl.ir.diagnostics import PtenError, counted, did_you_mean, shortened
+from pten_repl.ir.diagnostics import PtenError, counted, did_you_mean, kind_of, shortened
 from pten_repl.ir.dialect import Dialect
 from pten_repl.ir.operation import Operation
 from pten_repl.ir.parameters import Required, kind_name
 from pten_repl.ir.rules import TypeRule, Verifier
 from pten_repl.ir.uniqued import Uniqued
 from pten_repl.tensors.kernels import Kernel, kernel_hint, unfit_kernels
+from pten_repl.text.parsing import parse_type
 from pten_repl.views import theme
 from pten_repl.views.describing import describe
 from pten_repl.views.highlighting import Listing
@@ -61,7 +63,7 @@ def find_definition(thing: Any, context: IrContext) -> Documented:
     if isinstance(op := getattr(thing, "op", None), Operation):
         return op.definition
     hint = "name a dialect, an op, a !type or an #attribute"
-    raise PtenError(f"a {type(thing).__name__} has no reference page", hint=hint)
+    raise PtenError(f"{kind_of(thing)} has no reference page", hint=hint)
 
 
 def _named(name: str, context: IrContext) -> Documented:
@@ -73,6 +75,8 @@ def _named(name: str, context: IrContext) -> Documented:
         known: dict[str, Documented] = {**ops, **{cls.__name__: cls for cls in builtin}}
         if name in known:
             return known[name]
+        with contextlib.suppress(PtenError):
+            return type(parse_type(name, context))
         hint = did_you_mean(name, [*known, *context.dialects], "%pten doc lists the dialects")
         raise PtenError(f"there is no dialect or op {name!r}", hint=hint)
     dialect = context.dialect(dialect_name)

@@ -8,24 +8,31 @@ from rich.console import RenderableType
 
 from pten_repl.execute.running import Outputs
 from pten_repl.execute.sitting import Built, Result
+from pten_repl.ir.uniqued import Uniqued
 from pten_repl.tensors.dense_tensor import DenseTensor
+from pten_repl.tensors.interop import is_array
 from pten_repl.views.describing import describe
 from pten_repl.views.parts import faint, fields, first_of, section, stack, table
 from pten_repl.views.programs import op_listing
 from pten_repl.views.tensors.summary import compact
 
-
-def named_values(values: Mapping[Any, Any]) -> RenderableType:
-    shown, rest = first_of(list(values.items()), 20)
-    return stack(fields((name, _brief(value)) for name, value in shown), rest)
+_ROWS_BY_DEPTH = 20, 20, 4
 
 
-def _brief(value: Any) -> RenderableType:
+def named_values(values: Mapping[Any, Any], depth: int = 0) -> RenderableType:
+    if depth == len(_ROWS_BY_DEPTH):
+        return faint("…")
+    names, rest = first_of(list(values), _ROWS_BY_DEPTH[depth])  # Weights are read on demand.
+    return stack(fields((name, _brief(values[name], depth + 1)) for name in names), rest)
+
+
+def _brief(value: Any, depth: int) -> RenderableType:
     if isinstance(value, list | tuple):
-        return named_values(dict(enumerate(value)))
-    if isinstance(value, dict):
-        return named_values(value)
-    return compact(value) if isinstance(value, DenseTensor) else describe(value)
+        return named_values(dict(enumerate(value)), depth)
+    if isinstance(value, Mapping) and not isinstance(value, Uniqued):
+        return named_values(value, depth)
+    is_tensor = isinstance(value, DenseTensor) or is_array(value)
+    return compact(value) if is_tensor else describe(value)
 
 
 @describe.register

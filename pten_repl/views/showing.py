@@ -1,10 +1,13 @@
 """`show` and `doc`, and the services through which things render themselves."""
 
+import contextlib
+from collections.abc import Mapping
 from typing import Any
 
 from rich.console import RenderableType
 
 from pten_repl.ir.context import IrContext, current_context
+from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.limits import allow_nesting
 from pten_repl.ir.services import Displayable
 from pten_repl.ir.uniqued import Uniqued
@@ -49,18 +52,15 @@ def renderable(thing: Any) -> RenderableType:
         return describe(thing)
     if isinstance(thing, type) and issubclass(thing, Uniqued):
         return reference.class_page(thing)
-    if isinstance(thing, dict) and thing:
+    if isinstance(thing, Mapping) and thing:
         return results.named_values(thing)
-    if isinstance(thing, list | tuple) and thing and _holds_things(thing):
+    if isinstance(thing, list | tuple) and thing:
+        if isinstance(thing[0], int | float | complex | list | tuple):
+            with contextlib.suppress(PtenError):  # It may be ragged, or hold more than numbers.
+                return describe(as_tensor(thing))
         return results.named_values(dict(enumerate(thing)))
-    if is_array(thing) or (isinstance(thing, list | tuple) and thing):
-        return describe(as_tensor(thing))
-    return describe(thing)
+    return describe(as_tensor(thing) if is_array(thing) else thing)
 
 
 def mime_bundle(thing: Any) -> dict[str, str]:
     return bundle(renderable(thing))
-
-
-def _holds_things(items: list[Any] | tuple[Any, ...]) -> bool:
-    return not isinstance(items[0], int | float | complex | list | tuple)

@@ -142,3 +142,41 @@ def test_a_later_kernel_replaces_the_earlier_in_this_context_only(toy):
     assert toy.tile(np.ones(1)).numpy().tolist() == [0, 0]
     with other:
         assert toy.tile(np.ones(1)).numpy().tolist() == [1, 1]
+
+
+def test_a_body_that_computes_is_refused_and_adds_nothing_to_the_program():
+    spec = pten.DialectSpec("eager")
+    spec.op(name="square")(lambda x: x * x)
+    pten.declare(spec)
+    text = """%x = "x.y"() : () -> tensor<2xf32>
+    %y = "eager.square"(%x) : (tensor<2xf32>) -> tensor<2xf32>"""
+    program = pten.parse(text, verify=False)
+    with pytest.raises(pten.PtenError, match="compute in a kernel"):
+        program.verify()
+    assert len(program.body.ops) == 2
+
+
+def test_an_op_may_be_called_add():
+    spec = pten.DialectSpec("sums")
+    spec.op(name="add")(lambda x, y: x.meta).kernel(lambda xp, x, y: x + y)
+    pten.declare(spec)
+    assert spec.add([1], [2]).tolist() == [3]
+
+
+def test_a_tuple_of_fixed_length_is_held_to_it():
+    spec = pten.DialectSpec("pairs")
+
+    @spec.op
+    def pad(x: np.ndarray, *, by: tuple[int, int]):
+        return x.meta.with_shape([x.shape[0] + sum(by)])
+
+    pad.kernel(lambda xp, x, *, by: xp.pad(x, by))
+    pten.declare(spec)
+    assert pad([1], by=(1, 0)).tolist() == [0, 1]
+    with pytest.raises(pten.PtenError, match="a list of 2"):
+        pad([1], by=(1, 2, 3))
+
+
+def test_a_python_float_takes_the_dtype_of_its_neighbour():
+    assert pten.pd_op.multiply(np.ones(2, "float32"), 2.5).dtype == "float32"
+    assert pten.pd_op.multiply(np.ones(1), 0.1).tolist() == [0.1]

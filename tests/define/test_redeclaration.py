@@ -108,3 +108,59 @@ def test_replaced_generations_are_freed():
     declare("In[2]", "AnyTensor:$x", "order")
     gc.collect()
     assert gone() is None
+
+
+def python_toy(parameter):
+    toy = pten.DialectSpec("toy")
+    poly = toy.type(type("Poly", (pten.Type,), {"__annotations__": {parameter: int}}))
+
+    @toy.op
+    def make(*, n: int) -> pten.Value:
+        return poly(n)
+
+    return pten.declare(toy)
+
+
+def test_older_ir_verifies_though_inference_now_makes_the_new_type():
+    python_toy("degree")
+    old = pten.parse('%p = "toy.make"() {n = 2} : () -> !toy.poly<2>')
+    python_toy("order")
+    old.verify()
+    with pytest.raises(pten.PtenError, match=r"give '!toy\.poly<2>'"):
+        pten.parse('%p = "toy.make"() {n = 2} : () -> !toy.poly<3>')
+
+
+def test_an_op_that_is_defined_again_does_not_run_as_the_old_one():
+    toy = pten.DialectSpec("toy")
+    for factor in (2, 3):
+        scale = toy.op(name="scale")(lambda x: x.meta)
+        scale.kernel(lambda xp, x, factor=factor: x * factor)
+        with pytest.raises(pten.PtenError, match="not been declared"):
+            scale([1])
+        pten.declare(toy)
+        assert scale([1]).tolist() == [factor]
+
+
+def test_a_body_that_was_taken_out_no_longer_infers():
+    text = '%x = "x.y"() : () -> tensor<2xf32>\n%y = "toy.f"(%x) : (tensor<2xf32>) -> tensor<3xf32>'
+    toy = pten.DialectSpec("toy")
+    toy.op(name="f")(lambda x: x.meta)
+    pten.declare(toy)
+    with pytest.raises(pten.PtenError, match="declared as"):
+        pten.parse(text)
+    toy.op(name="f")(lambda x: None)
+    pten.declare(toy)
+    pten.parse(text)
+
+
+def test_editing_the_check_of_a_trait_changes_the_op():
+    def declared(limit):
+        def check(op):
+            assert len(op.operands) < limit
+
+        toy = pten.DialectSpec("toy")
+        toy.op(pten.Trait("Few", check=check), name="f")(lambda x: None)
+        return pten.declare(toy).ops["f"]
+
+    assert declared(2) is declared(2)
+    assert declared(2) is not declared(3)

@@ -156,3 +156,43 @@ def test_a_result_keeps_the_layout_and_the_lod_of_its_operand():
     pten.kernel("t.f")(lambda xp, x: x + 1)
     for out in (x + 1, pten.run(chain("f", type_="tensor<*xf32>"), [x])[0]):
         assert (out.layout, out.lod) == ("NHWC", ((0, 1, 3),))
+
+
+def test_a_lone_input_may_be_a_plain_list_and_none_may_be_given_twice():
+    pten.kernel("t.f")(lambda xp, x: x + 1)
+    assert pten.run(chain("f"), [1, 2])[0].tolist() == [2, 3]
+    with pytest.raises(pten.PtenError, match="given twice"):
+        pten.run(chain("f"), {"v0": [1], "arg0": [2]})
+
+
+def test_a_kernel_cannot_change_an_inner_value_unannounced():
+    pten.kernel("t.f")(lambda xp, x: x + 1)
+    pten.kernel("t.g")(lambda xp, x: xp.negative(x, out=x))
+    with pytest.raises(pten.PtenError, match=r"(?s)read-only.*writes="):
+        pten.run(chain("f", "g"), [[1]])
+
+
+def test_an_array_that_a_kernel_keeps_is_not_written_to():
+    kept = np.zeros(2, "float32")
+    pten.kernel("t.f")(lambda xp, x: kept)
+    pten.kernel("t.g", writes="x")(lambda xp, x: xp.add(x, 1, out=x))
+    assert pten.run(chain("f", "g"), [[5, 5]])[0].tolist() == [1, 1]
+    assert kept.tolist() == [0, 0]
+
+
+def test_a_bare_list_of_ops_yields_every_unused_result():
+    text = "%a = arith.constant 200 : i8\n%sum, %carry = arith.addui_extended %a, %a : i8, i1"
+    assert [out.item() for out in pten.run(pten.parse(text))] == [-112, True]
+
+
+def test_an_op_that_was_read_before_it_was_declared_asks_to_be_read_again():
+    early = pten.parse('"late.op"() : () -> ()')
+    pten.declare('def L : Dialect { let name = "late"; } def O : Op<L, "op">;')
+    with pytest.raises(pten.PtenError, match="read the program again"):
+        pten.run(early)
+
+
+def test_a_clone_has_its_own_weights():
+    program = pten.Program(weights={"w": np.ones(1)})
+    program.clone().weights["w"] = np.zeros(1)
+    assert program.weights["w"].tolist() == [1]

@@ -118,3 +118,33 @@ def test_pten_alone_opens_a_terminal_that_completes_and_draws(folder):
         child.expect("●.*pd_op.softmax")
     finally:
         child.close(force=True)
+
+
+def test_a_literal_may_hold_nan_and_outputs_may_be_saved_as_json(shell, folder):
+    shell("run prog.mlir x=[nan,3] -o out.json")
+    assert json.loads((folder / "out.json").read_text())[0]["values"] == ["nan", 9]
+
+
+def test_a_file_may_be_printed_unverified(shell, folder):
+    (folder / "bad.mlir").write_text('%a = "arith.addf"() : () -> f32')
+    assert "expects 2 operands" in shell("ir bad.mlir", 1)
+    assert "arith.addf" in shell("ir bad.mlir --no-verify")
+
+
+def test_a_failing_script_is_pointed_at(shell, folder):
+    (folder / "bad.py").write_text("x = 1\nx / 0\n")
+    assert "bad.py:2:1: error: ZeroDivisionError" in shell("ir prog.mlir --exec bad.py", 1)
+
+
+def test_saving_keeps_links_modes_and_pipes(shell, folder):
+    real, link, pipe = folder / "real.mlir", folder / "link.mlir", folder / "pipe"
+    real.touch(0o600)
+    link.symlink_to(real)
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    shell("opt prog.mlir -o link.mlir")
+    shell("opt prog.mlir -o pipe")
+    piped = os.read(reader, 4096).decode()
+    os.close(reader)
+    assert (link.is_symlink(), real.stat().st_mode & 0o777, pipe.is_fifo()) == (True, 0o600, True)
+    assert piped == real.read_text() == shell("opt prog.mlir")

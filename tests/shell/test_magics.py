@@ -208,3 +208,86 @@ def test_completion(notebook, typed, expected):
         pytest.skip("IPython 7 shows a completer nothing of a cell's body")
     else:
         assert ours
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%b = arith.addf %a, %a : tensor<2x2xf32>  # note: x=1",
+        'b = "arith.addf"(%a, %a) : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>',
+        "b = arith.constant dense<[[2.0, 4.0], [6.0, 8.0]]> : tensor<2x2xf32>",
+        "b = pd_op.multiply a 2.0",
+        "b = pd_op.transpose np.float32([[2, 6], [4, 8]]) [1, 0]",
+        "b = pd_op.relu a[0:2] * 2",
+    ],
+)
+def test_op_reads_mlir_and_arguments_by_position(notebook, line):
+    notebook(MAKE_A)
+    notebook(f"%pten op {line}")
+    assert (values(notebook, "b"), notebook("b.dtype")) == ([[2, 4], [6, 8]], "float32")
+
+
+def test_op_reads_paddles_own_lines_and_points_into_them(notebook):
+    buffer = "!infrt.tensor<X86, NCHW, F32>"
+    notebook(
+        f'%pten op %0 = "pten_dt.create_uninit_tensor.f32" () {{ shape=[2] }} : () -> {buffer}'
+    )
+    notebook(f"%pten op pten_dt.fill_tensor_with_constant.f32 (%0 : {buffer}) {{value=1.0:f32}}")
+    assert notebook("%pten show %0").thing.tolist() == [1, 1]
+    with pytest.raises(pten.PtenError, match=r"(?s):1:29: .*used here as 'f32'"):
+        notebook("%pten op %wide = arith.negf %0 : f32")
+
+
+def test_a_list_takes_a_dtype_that_the_op_accepts(notebook):
+    notebook(available(in_shell=False)["dialect"].example.replace("dialect", "dialect toy", 1))
+    assert list(notebook.variables["toy"].ops) == ["square"]
+    assert str(notebook("%pten op toy.square [1, 2.5]").op.result.type) == "tensor<2xf32>"
+
+
+def test_an_operand_keeps_its_lod_in_the_sitting_and_in_its_program(notebook):
+    notebook("t = pten.tensor(np.ones((3, 1), 'float32'), lod=[[0, 1, 3]])")
+    program = notebook("%pten op a = pd_op.relu t").results[0].program
+    assert notebook("a.lod") == pten.run(program)[0].lod == ((0, 1, 3),)
+    with pytest.raises(pten.PtenError):
+        notebook("%pten op b = pd_op.reshape t [7]")
+    assert len(program.weights) == 1
+    notebook("%pten undo")
+    assert not program.weights
+
+
+def test_a_result_passes_for_its_tensor(notebook):
+    notebook(MAKE_A)
+    assert notebook("len(a), (a > 2).tolist()[0], (a == a).tolist()[0], abs(-a).tolist()[0]") == (
+        (2, [False, False], [True, True], [1, 2])
+    )
+
+
+def test_a_sitting_may_have_inputs(notebook):
+    notebook("x = np.float32([-1, 2])\n%pten op i = pd_op.data name=x shape=[2] dtype=float32")
+    notebook("step = %pten op pd_op.relu i\n%pten op pd_op.scale step 2")
+    assert notebook("%pten run x=x")[0].tolist() == [0, 4]
+
+
+def test_each_context_keeps_its_sitting(notebook):
+    notebook(MAKE_A)
+    notebook("with pten.IrContext():\n    %pten op b = arith.constant 1 : i32")
+    assert notebook("%pten run")[0].shape == (2, 2)
+
+
+def test_run_takes_several_inputs_in_order(notebook):
+    notebook("%%pten ir p\nfunc.func @f(%x: f32, %y: f32) -> f32 { return %y : f32 }")
+    assert notebook("%pten run p 1 2 function='f'")[0].item() == 2
+    with pytest.raises(pten.PtenError, match="the sitting has no ops"):
+        notebook("%pten run")
+
+
+@pytest.mark.parametrize("spelling", ['"a word"', "(f32) -> f32", "[1, 2]", "true"])
+def test_storage_takes_any_spelling(notebook, spelling):
+    assert str(notebook(f"%pten storage {spelling}").handle) == spelling
+
+
+def test_an_error_from_python_names_the_line_of_the_call(notebook):
+    with pytest.raises(pten.PtenError) as caught:
+        notebook("1 + 1\npten.run(3)")
+    error = caught.value
+    assert (str(error.at), error.message) == ("In[2]:2:1", "only a program can run, not an int")

@@ -81,3 +81,15 @@ def test_a_large_program_is_elided_visibly():
     program = pten.parse("\n".join(['%0 = "x.start"() : () -> f32', *lines]))
     assert "… 2,951 more ops" in texts(pten.graph(program, limit=50).svg())
     assert "lines left out" in program._repr_mimebundle_()["text/html"]
+
+
+def test_blocks_past_the_limit_are_counted_and_not_drawn():
+    blocks = "".join(f'^b{n}: "a.br"()[^b{n + 1}] : () -> ()\n' for n in range(50))
+    view = pten.graph(
+        pten.parse(f'"a.f"() ({{ {blocks} ^b50: "a.r"() : () -> () }}) : () -> ()'), 5
+    )
+    assert (view.dot().count("subgraph"), view.flow.left_out) == (4, 47)
+
+
+def test_an_unverified_program_is_drawn():
+    assert len(pten.graph(pten.parse('"arith.addf"() : () -> f32', verify=False)).nodes) == 1

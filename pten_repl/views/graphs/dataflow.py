@@ -7,7 +7,7 @@ import numpy as np
 
 from pten_repl.execute.entry import is_function
 from pten_repl.ir import traits
-from pten_repl.ir.diagnostics import shortened
+from pten_repl.ir.diagnostics import PtenError, shortened
 from pten_repl.ir.elements import ElementsAttr
 from pten_repl.ir.operation import Block, Operation, Value
 from pten_repl.ir.symbols import symbol_name
@@ -100,16 +100,22 @@ class Dataflow:
             if self._is_folded(op):
                 continue
             if len(self.nodes) >= self._limit:
-                self.left_out += sum(not self._is_folded(inner) for inner in op.walk())
+                self._leave_out([op])
                 continue
             is_container = is_function(op) or op.name == "builtin.module"
             node = None if is_container and op.regions[0].blocks else self._add_op(scope, op)
             for index, region in enumerate(op.regions):
                 for number, inner in enumerate(region.blocks):
+                    if len(self.nodes) >= self._limit:
+                        self._leave_out(inner.ops)
+                        continue
                     title = _region_title(op, index)
                     label = f" ^{inner.name or f'bb{number}'}" if len(region.blocks) > 1 else ""
                     scope.items.append(nested := Scope(title + label, owner=node))
                     self._fill(nested, inner)
+
+    def _leave_out(self, ops: list[Operation]) -> None:
+        self.left_out += sum(not self._is_folded(inner) for op in ops for inner in op.walk())
 
     def _add_op(self, scope: Scope, op: Operation) -> Node:
         sources = [self._latest.get(value) for value in op.operands]
@@ -165,9 +171,10 @@ def _region_title(op: Operation, index: int) -> str:
 
 
 def _named_operands(op: Operation) -> list[tuple[str, Value]]:
-    if op.definition.opaque:
+    try:
+        groups = op.definition.split("operand", op.operands, op.attributes)
+    except PtenError:  # It is opaque, or was read without being verified.
         return [(f"#{index}", value) for index, value in enumerate(op.operands)]
-    groups = op.definition.split("operand", op.operands, op.attributes)
     named = zip(op.definition.operands, groups, strict=True)
     return [(defined.name, value) for defined, group in named for value in group]
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from rich.console import RenderableType
 
-from pten_repl.ir.diagnostics import PtenError, counted
+from pten_repl.ir.diagnostics import PtenError, counted, kind_of
 from pten_repl.ir.limits import allow_nesting
+from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.program import Program
 from pten_repl.ir.services import Displayable
 from pten_repl.views import theme
@@ -53,13 +54,15 @@ class Graph(diagram.Drawn, Displayable):
 
 
 def graph(program: Any, limit: int = DEFAULT_LIMIT) -> Graph:
-    """Draw a program, or the one that a value belongs to, up to `limit` nodes."""
+    """Draw a program, or the one that an op or a result belongs to, up to `limit` nodes."""
+    program = program.owner if isinstance(program, Value) and program.op else program
+    program = Program.around(program) if isinstance(program, Operation) else program
     program = getattr(program, "program", program)
     if not isinstance(program, Program):
         hint = "make one with %%pten ir, %pten op or %pten load"
-        raise PtenError(f"only a program has a graph, not a {type(program).__name__}", hint=hint)
-    if limit < 1:
-        raise PtenError(f"a graph needs a limit of at least one node, not {limit}")
+        raise PtenError(f"only a program has a graph, not {kind_of(program)}", hint=hint)
+    if not isinstance(limit, int) or limit < 1:
+        raise PtenError(f"a graph needs a limit of at least one node, not {limit!r}")
     allow_nesting()
     return Graph(program, limit)
 

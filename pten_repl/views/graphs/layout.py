@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+from pten_repl.ir import progress
 from pten_repl.ir.diagnostics import PtenError, shortened
 
 TIMEOUT_SECONDS = 60
@@ -18,9 +19,14 @@ sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))
 def lay_out(dot: str, image_format: str) -> bytes:
     command = [sys.executable, "-P", "-c", _CHILD, image_format]
     try:
-        done = subprocess.run(
-            command, input=dot.encode(), capture_output=True, timeout=TIMEOUT_SECONDS, check=False
-        )
+        with progress.reporting(lambda: "laying out the graph"):
+            done = subprocess.run(
+                command,
+                input=dot.encode(),
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+                check=False,
+            )
     except subprocess.TimeoutExpired:
         message = f"the graph was not laid out within {TIMEOUT_SECONDS} s"
         raise PtenError(message, hint="draw fewer ops with --limit") from None

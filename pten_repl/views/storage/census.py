@@ -1,14 +1,17 @@
 """`storage`: which types and attributes are alive, who holds them, and what sharing saves."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pten_repl.define.spec import DialectSpec
 from pten_repl.ir.abstract import Abstract
 from pten_repl.ir.context import IrContext, current_context
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.conversion import to_attribute
+from pten_repl.ir.diagnostics import PtenError, kind_of
 from pten_repl.ir.dialect import Dialect
 from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.program import Program
@@ -90,16 +93,21 @@ def storage(
 ) -> StorageReport | StorageDetail | SharingReport:
     """All storages; those of a dialect, a class, an op or a program; or one type or attribute.
 
-    A string is a dialect's name, or the text of a type or an attribute. A value means its type.
+    A string is a dialect's name, the text of a type or an attribute, or else a string attribute.
+    A number or a list means its attribute, and a value means its type.
     """
-    context = context or getattr(thing, "context", None)
+    context = context or getattr(thing, "context", thing)
     context = context if isinstance(context, IrContext) else current_context()
     if isinstance(thing, str):
         thing = context.find_dialect(thing) or _parsed(thing, context)
+    elif isinstance(thing, DialectSpec):
+        thing = context.dialect(thing.name)
+    elif isinstance(thing, int | float | list | tuple):
+        thing = to_attribute(context, thing)
     if not isinstance(thing, Uniqued | type) and isinstance(getattr(thing, "value", None), Value):
         thing = thing.value
     match thing:
-        case None:
+        case None | IrContext():
             context.find_dialect("builtin")
             return _report(context, list(context.abstracts.values()))
         case Dialect():
@@ -116,13 +124,18 @@ def storage(
         case Program():
             return _sharing(thing.name, thing, thing.walk())
     raise PtenError(
-        f"a {type(thing).__name__} has no uniqued storage",
+        f"{kind_of(thing)} has no uniqued storage",
         hint="give a type, an attribute, a value, an op or a program; for a tensor, try %pten meta",
     )
 
 
 def _parsed(text: str, context: IrContext) -> Uniqued:
-    attribute = parse_attribute(text, context)
+    try:
+        attribute = parse_attribute(text, context)
+    except PtenError:
+        if not re.fullmatch(r"[A-Za-z_ ]*", text):  # Anything else is more likely a slip.
+            raise
+        return to_attribute(context, text)
     held = attribute.to_python()
     return held if isinstance(held, Uniqued) else attribute
 
