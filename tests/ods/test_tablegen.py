@@ -2,6 +2,7 @@ import pytest
 
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.files import read_source
+from pten_repl.ir.limits import bulk_work
 from pten_repl.ir.source import Source
 from pten_repl.ods.tablegen.dump import dump_json
 from pten_repl.ods.tablegen.parser import read_records
@@ -33,9 +34,10 @@ def test_samples_equal_llvm_tblgen(name):
 def test_every_file_of_mlir_equals_llvm_tblgen(shard):
     root, compared = mlir_includes(), 0
     for path in sorted(root.glob("mlir/**/*.td"))[shard::4]:
-        if (expected := tblgen_json(path, root, path.parent)) is not None:
-            assert dump(path, root, path.parent) == expected, path
-            compared += 1
+        with bulk_work():
+            if (expected := tblgen_json(path, root, path.parent)) is not None:
+                assert dump(path, root, path.parent) == expected, path
+                compared += 1
     assert compared > 55
 
 
