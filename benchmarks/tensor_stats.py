@@ -12,6 +12,7 @@ import pten_repl as pten
 COUNT = 100_000_000
 
 
+@np.errstate(invalid="ignore")
 def with_numpy(array):
     summary = np.nanmin(array), np.nanmax(array), np.nanmean(array), np.nanstd(array)
     return summary, np.isnan(array).sum(), np.isinf(array).sum()
@@ -30,6 +31,7 @@ def arrays():
     noise[draws < 0.01] = np.nan
     yield "1% NaN", noise
     yield "1% NaN, nChw16c", pten.tensor(noise.reshape(20, 50, 250, 400)).to_format("nChw16c")
+    yield "1% -inf", np.where(draws < 0.01, -np.inf, noise)
     noise[draws < 0.5] = np.nan
     yield "half NaN", noise
 

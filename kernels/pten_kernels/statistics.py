@@ -17,7 +17,6 @@ from pten_kernels.statistics_slabs import CHUNK, chunks
 # BLAS starts threads for longer dot products, which costs more than it saves.
 _ROW = 1 << 12
 _ONES = np.ones(_ROW)
-_NO_HOLES = np.empty(0, np.intp)
 
 
 class Summary(NamedTuple):
@@ -89,33 +88,42 @@ def summarize(parts: Iterable[NDArray[Any]]) -> Summary:
     """The summary of all the elements of some arrays, which can be iterated more than once."""
     totals, centre, scratch = Totals(), 0.0, np.empty(CHUNK)
     for chunk in chunks(np, parts):
-        least, holes = chunk.min().item(), _NO_HOLES
+        finite, least = chunk, chunk.min().item()
         if not (math.isfinite(least) and math.isfinite(most := chunk.max().item())):
-            chunk, holes = _mended(chunk, totals)
-            if not chunk.size:
-                continue
-            least, most = chunk.min().item(), chunk.max().item()
+            finite, least, most = _mended(chunk, totals, centre)
         if least <= 0 <= most:
-            totals.counts[3] += np.count_nonzero(chunk == 0) - np.count_nonzero(chunk[holes] == 0)
-        totals.widen(least, most)
-        centre = _accumulate(totals, chunk, holes, least, most, centre, scratch[: chunk.size])
+            totals.counts[3] += np.count_nonzero(chunk == 0)
+        if finite.size:
+            totals.widen(least, most)
+            centre = _accumulate(totals, finite, least, most, centre, scratch[: finite.size])
     return totals.conclude(np, parts)
 
 
-def _mended(chunk: NDArray[Any], totals: Totals) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """Count what is not finite, and return a finite chunk with the positions to leave out of it."""
-    finite = np.isfinite(chunk)
-    spoilt = chunk.size - int(np.count_nonzero(finite))
-    if spoilt * 4 > chunk.size:
-        faults, holes, mended = chunk, _NO_HOLES, chunk.take(finite.nonzero()[0])
-    else:  # Overwriting a few values is much quicker than gathering the rest.
-        holes, mended = (~finite).nonzero()[0], chunk.copy()
-        faults = chunk.take(holes)
-        mended[holes] = chunk[finite.argmax()]
-    nans = int(np.count_nonzero(np.isnan(faults)))
-    below = int(np.count_nonzero(faults == -np.inf)) if nans < spoilt else 0
-    totals.counts[:3] += nans, below, spoilt - nans - below
-    return mended, holes
+def _mended(chunk: Any, totals: Totals, centre: float) -> tuple[Any, float, float]:
+    """Count what is not finite, and return finite values to add in its place, with their range."""
+    totals.counts[0] += (holes := int(np.count_nonzero(chunk != chunk)))
+    if not totals.count:
+        totals.counts[1:3] += _infinities(chunk)
+        finite = chunk[np.isfinite(chunk)]
+        return finite, finite.min(initial=np.inf).item(), finite.max(initial=-np.inf).item()
+    # Filling the holes is much quicker than gathering the rest. The filler changes no range,
+    # adds little to the shifted sums, and is taken out of them again.
+    filler = chunk.dtype.type(min(max(centre, totals.low), totals.high))
+    filled = np.full_like(chunk, filler)
+    np.fmin(chunk, np.fmax(chunk, filled, out=filled), out=filled)
+    least, most = filled.min().item(), filled.max().item()
+    if not (math.isfinite(least) and math.isfinite(most)):
+        (rest,) = (~np.isfinite(filled)).nonzero()
+        totals.counts[1:3] += (infinities := _infinities(filled.take(rest)))
+        holes += sum(infinities)
+        filled[rest] = filler
+        least, most = filled.min().item(), filled.max().item()
+    totals.add(-holes, 0.0, 0.0, filler.item(), 0)
+    return filled, least, most
+
+
+def _infinities(values: NDArray[Any]) -> list[int]:
+    return [int(np.count_nonzero(values == end)) for end in (-np.inf, np.inf)]
 
 
 def scale_for(reach: float) -> int:
@@ -124,10 +132,10 @@ def scale_for(reach: float) -> int:
 
 
 def _accumulate(
-    totals: Totals, chunk: Any, holes: Any, least: float, most: float, centre: float, wide: Any
+    totals: Totals, chunk: Any, least: float, most: float, centre: float, wide: Any
 ) -> float:
     """Add a finite chunk, shifted by `centre` if that suits it. Returns the centre that did."""
-    count = chunk.size - holes.size
+    count = chunk.size
     if least == most:
         totals.add(count, 0.0, 0.0, least, 0)
         return centre
@@ -143,7 +151,6 @@ def _accumulate(
             np.multiply(wide, 2.0**-scale, out=wide)
         if origin:
             np.subtract(wide, origin * 2.0**-scale, out=wide)
-        wide[holes] = 0
         return _sums(wide)
 
     centre = centre if least <= centre <= most else 0.0
