@@ -40,7 +40,7 @@ def declare(
     elif not isinstance(source, Source):
         hint = "give TableGen text, the Path of a .td file, or a DialectSpec"
         raise PtenError(f"cannot declare {kind_of(source)}", hint=hint)
-    folders = [Path(each).expanduser() for each in include_dirs or ()]
+    folders = [Path(each) for each in include_dirs or ()]
     return _swap_in(read_dialects(source, context, folders, folder), context)
 
 

@@ -61,13 +61,13 @@ def _held(values: Sequence[Any], dtype: DType) -> NDArray[Any]:
     """`values` in `dtype`. A float may round, but no number may overflow or lose a fraction."""
     is_float = dtype.kind == "f"
     limits: Any = np.finfo(dtype) if is_float else np.iinfo(dtype)
+    largest = float(limits.max)
     for value in values:
         if isinstance(value, bool) or not isinstance(value, int | float):
             raise PtenError(f"{shortened(repr(value), 40)} is not a number", hint="give a number")
         special = isinstance(value, float) and not math.isfinite(value)
         if is_float:
-            with np.errstate(over="ignore"):
-                fits = special or (abs(value) < 2**1024 and np.isfinite(dtype.type(value)))
+            fits = special or abs(value) <= largest or _rounds_to_finite(value, dtype)
         else:
             fits = not special and value == int(value) and limits.min <= value <= limits.max
         if not fits:
@@ -77,6 +77,11 @@ def _held(values: Sequence[Any], dtype: DType) -> NDArray[Any]:
                 f"{dtype} cannot hold the value {shortened(repr(value), 40)}", hint=hint
             )
     return np.array(values if is_float else [int(value) for value in values], dtype)
+
+
+def _rounds_to_finite(value: float, dtype: DType) -> bool:
+    with np.errstate(over="ignore"):
+        return abs(value) < 2**1024 and bool(np.isfinite(dtype.type(value)))
 
 
 def _shaped(values: Sequence[Any], shape: Sequence[int], dtype: DType) -> NDArray[Any]:
@@ -104,6 +109,8 @@ def _numbers(dtype: DType) -> AttributeConstraint:
 
     def wrap(context: IrContext, values: Any) -> Attribute:
         flat = np.asarray(values, object).ravel().tolist()
+        if all(type(value) in (int, float) for value in flat):  # Checked at once, not one by one.
+            return to_attribute(context, list(_held(flat, dtype)))
         return ArrayAttr.get(context, [to_attribute(context, value, each) for value in flat])
 
     each = _number(dtype)

@@ -1,5 +1,7 @@
 """Python values as attributes."""
 
+import math
+import numbers
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,7 +33,10 @@ def to_attribute(
     if constraint and constraint.enum and isinstance(value, str):
         value = constraint.enum.value_of(value)
     if constraint and constraint.wrap:
-        return constraint.wrap(context, value)
+        wrapped = constraint.wrap(context, value)
+        if constraint.cls in (IntegerAttr, FloatAttr) and isinstance(value, numbers.Real):
+            _check_holds(wrapped, value)
+        return wrapped
     match value:
         case np.bool_() | np.integer():
             return IntegerAttr.get(context, int(value), element_type(context, value.dtype))
@@ -59,3 +64,11 @@ def to_attribute(
         f"{kind_of(value)} cannot be an attribute",
         hint="use a number, a string, a type, an array, or a list or dict of these",
     )
+
+
+def _check_holds(attribute: Any, value: Any) -> None:
+    """MLIR's text lets a number wrap round or overflow, but a Python value means itself."""
+    held = attribute.to_python()
+    overflowed = isinstance(attribute, FloatAttr) and math.isinf(held) and held != value
+    if overflowed or (isinstance(attribute, IntegerAttr) and held != value):
+        raise PtenError(f"{attribute.type} cannot hold the value {value}")

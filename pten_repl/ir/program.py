@@ -29,6 +29,8 @@ class Program(Displayable):
         self.module = module or new_module(context or current_context())
         self.weights: Mapping[str, Any] = {} if weights is None else weights
         self.name = name
+        self.resources: Mapping[tuple[str, ...], object] = {}
+        """What its file's `{-# ... #-}` section held besides the bytes of its constants."""
         self.serial = next(self._serials)
         self.context.programs.add(self)
 
@@ -65,10 +67,15 @@ class Program(Displayable):
 
     def clone(self) -> "Program":
         """A copy that shares no op. It has its own table of weights, over the same tensors."""
-        return Program(clone(self.module), copy.copy(self.weights), self.name)
+        return self._with(copy.copy(self.weights))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Program":
-        return Program(clone(self.module), copy.deepcopy(self.weights, memo), self.name)
+        return self._with(copy.deepcopy(self.weights, memo))
+
+    def _with(self, weights: Mapping[str, Any]) -> "Program":
+        made = Program(clone(self.module), weights, self.name)
+        made.resources = self.resources
+        return made
 
     def __str__(self) -> str:
         return self.text()

@@ -33,9 +33,10 @@ def check_signature(op: Operation) -> None:
 def mixed_generations(old: Abstract | OpDef) -> PtenError:
     """The error for using something of a replaced definition beside the present one."""
     now = old.dialect.context.dialect(old.dialect.name)
+    then = old.origin if old.origin == "built in" else f"declared in {old.origin}"
     return PtenError(
-        f"this mixes two generations of dialect {now.name!r}: {old.name} as declared in "
-        f"{old.origin}, and the dialect as declared again in {now.origin}",
+        f"this mixes two generations of dialect {now.name!r}: {old.name} as {then}, "
+        f"and the dialect as declared again in {now.origin}",
         hint="make the older value or program again, so that it uses the present definitions",
     )
 

@@ -19,6 +19,7 @@ from pten_repl.ir.files import reading
 from pten_repl.ir.program import Program
 from pten_repl.ir.source import Source, Span
 from pten_repl.paddle.loading import load, looks_like_pir, read_pir_text
+from pten_repl.paddle.locating import as_path
 from pten_repl.shell.words import text_of
 from pten_repl.text.parsing import parse, parse_attribute
 
@@ -48,7 +49,7 @@ class Session:
         return text_of(word)
 
     def path(self, word: Span) -> Path:
-        return Path(self.word(word)).expanduser()
+        return as_path(self.word(word))
 
     def source(self, word: Span) -> Source | Path:
         if text_of(word) != STANDARD_INPUT:
@@ -130,7 +131,7 @@ class NotebookSession(Session):
     def source(self, word: Span) -> Source | Path:
         spelling = self.word(word)
         is_text = "\n" in spelling or ("{" in spelling and not _exists(Path(spelling)))
-        return Source(spelling) if is_text else Path(spelling).expanduser()
+        return Source(spelling) if is_text else as_path(spelling)
 
     def value(self, word: Span) -> Any:
         spelling = text_of(word)
@@ -139,7 +140,7 @@ class NotebookSession(Session):
         except PtenError as error:
             if spelling.startswith("%"):
                 return self.sitting.result(spelling, at=word)
-            path = Path(spelling).expanduser()
+            path = as_path(spelling)
             if not _exists(path) and (known := self.spelt(spelling)) is not None:
                 return known
             if _exists(path) or _looks_like_path(spelling, error):
@@ -159,7 +160,7 @@ class NotebookSession(Session):
                 return self.program(Source(value))
             if (known := self.spelt(value)) is not None:
                 return known
-        return load(Path(value).expanduser(), context=self.context)
+        return load(value, context=self.context)
 
     def name_or_value(self, word: Span) -> Any:
         """A name in the IR comes first here, as `toy` may be both a dialect and a variable."""
@@ -192,7 +193,9 @@ class NotebookSession(Session):
             ) from None
         except SyntaxError as error:
             message = f"this is not a Python expression, a file or IR: {error.msg}"
-            raise _NotPythonError(message, at=word, hint="quote a path with spaces") from None
+            is_expansion = text_of(word).startswith("$")
+            hint = "a variable needs no $ here" if is_expansion else "quote a path with spaces"
+            raise _NotPythonError(message, at=word, hint=hint) from None
         except Exception as error:
             raise PtenError(f"{type(error).__name__}: {error}", at=word) from None
 

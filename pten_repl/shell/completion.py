@@ -70,7 +70,8 @@ def _on_the_line(
                 if typed.endswith("=")
                 else [f"{name}=" for name in find_entry(program).inputs]
             )
-    return [*names, *(_definitions(fragment, context) if verb == "storage" else _paths(fragment))]
+    defined = _definitions(fragment, context) if verb in ("show", "storage") else []
+    return [*names, *defined, *(() if verb == "storage" else _paths(fragment))]
 
 
 def _definitions(fragment: str, context: IrContext) -> list[str]:
@@ -96,8 +97,11 @@ def _op_keywords(name: str, context: IrContext) -> list[str]:
 
 def _paths(fragment: str) -> list[str]:
     folder = fragment[: fragment.rfind("/") + 1]
-    entries = Path(folder).expanduser().glob("[!.]*")
-    return [folder + entry.name + "/" * entry.is_dir() for entry in entries]
+    try:
+        entries = Path(folder).expanduser().glob("[!.]*")
+        return [folder + entry.name + "/" * entry.is_dir() for entry in entries]
+    except (OSError, RuntimeError):  # No such folder can exist, or no such user does.
+        return []
 
 
 def _ods_words(before: str) -> list[str]:

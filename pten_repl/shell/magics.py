@@ -18,6 +18,7 @@ from IPython.core.magic import (
 from pten_repl.execute.sitting import Sitting
 from pten_repl.ir import services
 from pten_repl.ir.context import IrContext, current_context
+from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.source import Source, Span
 from pten_repl.shell import ticker
 from pten_repl.shell.arguments import NotebookSession
@@ -60,6 +61,9 @@ class PtenMagics(Magics):
         verb = span._replace(end=span.start + (first.end() if first else 0))
         rest = span._replace(start=verb.end)
         known = COMMANDS.get(text_of(verb))
+        if not text_of(verb) and cell:
+            hint = "write %%pten ir above MLIR, or %%pten dialect above TableGen"
+            raise PtenError("this cell needs a verb", at=verb, hint=hint)
         if not text_of(verb):
             return COMMANDS["help"].function(session)
         if known and known.takes(Line) and cell is None and text_of(rest).strip() != "--help":
@@ -75,7 +79,7 @@ class PtenMagics(Magics):
 
     def _locate(self, line: str, *, is_cell: bool) -> Span:
         """Where `line` stands in the running cell, so that errors can point at it."""
-        if found := re.search(rf"%pten\s+({re.escape(line)})\s*;?\s*$", self.cell.text, re.M):
+        if found := re.search(rf"%pten[ \t]*({re.escape(line)})\s*;?\s*$", self.cell.text, re.M):
             return self.cell.span(*found.span(1))
         prefix = "%%pten " if is_cell else "%pten "
         return Source(prefix + line, self.cell.name).span(len(prefix), len(prefix + line))

@@ -176,9 +176,12 @@ def _show(session: Session, thing: Span | None = None, value: str | None = None)
 
 
 @command("summary", "%pten summary model", "pten summary models/lenet")
-def _summary(program: Program) -> Any:
-    """List inputs, outputs, ops, parameters and FLOPs."""
-    return summary(program)
+def _summary(program: Program, shapes: Assignments) -> Any:
+    """List inputs, outputs, ops, parameters and FLOPs.
+
+    `x=[1,3,640,640]`, or an array, says which shape of input `x` to count FLOPs for.
+    """
+    return summary(program, _data(shapes) or None)
 
 
 @command("cut", "%pten cut model --to ReLU_1", "pten cut models/lenet --to 15 -o head.json")

@@ -164,3 +164,13 @@ def test_editing_the_check_of_a_trait_changes_the_op():
 
     assert declared(2) is declared(2)
     assert declared(2) is not declared(3)
+
+
+@pytest.mark.parametrize("attributes", [{"i": 2**31, "f": [1]}, {"i": 1, "f": [1e60]}])
+def test_a_python_number_must_fit_its_ods_attribute(attributes):
+    pten.declare("""def T : Dialect { let name = "t"; }
+    def O : Op<T, "o"> { let arguments = (ins I32Attr:$i, F32ArrayAttr:$f); }""")
+    builder = pten.Program().builder()
+    assert builder.create("t.o", (), {"i": -1, "f": [np.inf]}).attrs == {"i": -1, "f": (np.inf,)}
+    with pytest.raises(pten.PtenError, match="cannot hold the value"):
+        builder.create("t.o", (), attributes)

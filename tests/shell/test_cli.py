@@ -148,3 +148,9 @@ def test_saving_keeps_links_modes_and_pipes(shell, folder):
     os.close(reader)
     assert (link.is_symlink(), real.stat().st_mode & 0o777, pipe.is_fifo()) == (True, 0o600, True)
     assert piped == real.read_text() == shell("opt prog.mlir")
+
+
+@pytest.mark.parametrize("shape", ["2,1,28,28", "[2,1,28,28]"])
+def test_summary_counts_for_the_shape_that_is_given(shell, shape):
+    one = json.loads(shell("summary models/lenet --json"))["flops"]
+    assert json.loads(shell(f"summary models/lenet image={shape} --json"))["flops"] == 2 * one

@@ -291,3 +291,17 @@ def test_an_error_from_python_names_the_line_of_the_call(notebook):
         notebook("1 + 1\npten.run(3)")
     error = caught.value
     assert (str(error.at), error.message) == ("In[2]:2:1", "only a program can run, not an int")
+
+
+@pytest.mark.parametrize("cell", ["%%pten\nmodule {}", "%pten load ~no-such-user/model"])
+def test_a_cell_that_cannot_work_says_so(notebook, cell):
+    with pytest.raises(pten.PtenError):
+        notebook(cell)
+
+
+def test_an_interrupt_leaves_the_sitting_as_it_was(notebook):
+    notebook(MAKE_A)
+    notebook("@pten.kernel('pd_op.exp')\ndef _(xp, x):\n    raise KeyboardInterrupt")
+    with pytest.raises(KeyboardInterrupt):
+        notebook("%pten op b = pd_op.exp a * 2")
+    assert len(notebook("a.program").body.ops) == 1
