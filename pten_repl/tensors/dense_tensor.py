@@ -412,6 +412,8 @@ def as_tensor(thing: Any) -> DenseTensor:
     """`thing` if it is a `DenseTensor`, or else a tensor over its memory."""
     if isinstance(thing, DenseTensor):
         return thing
+    if hasattr(type(thing), "__tensor__"):  # It stands for one, as a sitting's result does.
+        return as_tensor(thing.__tensor__())
     if isinstance(thing, TensorBase | DenseTensorMeta):
         raise PtenError(
             f"a {type(thing).__name__} describes a tensor, and has no data",

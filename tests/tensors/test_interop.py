@@ -149,3 +149,13 @@ def test_one_element_is_a_python_number():
     assert f"{tensor([0.125]):.1%}" == "12.5%"
     with pytest.raises(TypeError, match="not one integer"):
         range(tensor(3.0))
+
+
+def test_a_stand_in_gives_its_tensor_whole():
+    ragged = tensor([1, 2, 3], lod=[[0, 1, 3]])
+
+    class StandIn:
+        def __tensor__(self):
+            return ragged
+
+    assert (tensor(StandIn()).lod, tensor(StandIn()).allocation) == (ragged.lod, ragged.allocation)
