@@ -8,7 +8,7 @@ import contextlib
 import importlib
 from typing import Any
 
-from pten_repl.ir import limits, services
+from pten_repl.ir import collector, services
 
 _PUBLIC = {
     "define.annotations": "Tensor",
@@ -64,7 +64,7 @@ services.watch_progress.provide(contextlib.nullcontext)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    with limits.paused_collector():
+    with collector.paused_collector():
         home = importlib.import_module(f"{__name__}.{_HOMES[name]}")
     found = getattr(home, name, None) or importlib.import_module(f"{home.__name__}.{name}")
     globals()[name] = found

@@ -3,8 +3,8 @@
 import importlib
 
 from pten_repl.define.spec import DialectSpec
+from pten_repl.ir.collector import paused_collector
 from pten_repl.ir.context import IrContext
-from pten_repl.ir.limits import paused_collector
 
 _NAMES = ("builtin", "func", "arith", "scf", "infrt", "pten_dt", "pd_op", "cf")
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pten_repl.ir import traits
 from pten_repl.ir.attributes import DictionaryAttr
+from pten_repl.ir.collector import promote_survivors
 from pten_repl.ir.context import IrContext, current_context
 from pten_repl.ir.conversion import to_attribute
 from pten_repl.ir.definitions import SEGMENT_SIZES, Arity, OpDef
@@ -29,6 +30,7 @@ _Recipe = tuple[OpDef, DictionaryAttr, Sequence[Type]]
 _active: contextvars.ContextVar[tuple["Builder", ...]]
 _active = contextvars.ContextVar("pten_builders", default=())
 _MAX_RECIPES = 4096
+_BATCH, _BATCHES_PER_JOB, _OBJECTS_PER_OP = 1024, 64, 5
 
 
 class Builder:
@@ -51,6 +53,7 @@ class Builder:
         # Requests that have passed their checks, so that their like need none.
         self._recipes: dict[Hashable, _Recipe] = {}
         self._version = -1
+        self._count = 0
 
     @staticmethod
     def active() -> "Builder | None":
@@ -146,6 +149,10 @@ class Builder:
             self.block.append(op)
         else:
             self.block.insert_before(anchor, op)
+        self._count += 1
+        if not self._count % _BATCH:
+            starts_job = self._count // _BATCH % _BATCHES_PER_JOB == 1
+            promote_survivors(_BATCH * _OBJECTS_PER_OP, starts_job=starts_job)
 
     def _anchor(self) -> Operation | None:
         last = self.block.last

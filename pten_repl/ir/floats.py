@@ -1,7 +1,6 @@
 """The bits of a number in each of MLIR's floating-point formats."""
 
 import contextlib
-import functools
 import math
 import struct
 from fractions import Fraction
@@ -113,7 +112,6 @@ def encode(name: str, values: ArrayLike) -> bytes:
     return b"".join(_EMULATED[name].encode(x).to_bytes(byte_size(name), "little") for x in doubles)
 
 
-@functools.lru_cache(maxsize=1024)
 def decode(name: str, bits: bytes) -> float:
     """The nearest double to one number of format `name`."""
     if name in _STRUCT_CODES:

@@ -1,10 +1,9 @@
 """Keeping Python's own machinery out of the way of large and deep IR."""
 
 import contextlib
-import gc
 import sys
-from collections.abc import Iterator
 
+from pten_repl.ir.collector import paused_collector
 from pten_repl.ir.diagnostics import MAX_NESTING
 
 _FRAMES_PER_LEVEL = 12
@@ -20,15 +19,3 @@ def bulk_work() -> contextlib.AbstractContextManager[None]:
     """Allow nesting, and pause the cycle collector."""
     allow_nesting()
     return paused_collector()
-
-
-@contextlib.contextmanager
-def paused_collector() -> Iterator[None]:
-    """Building IR or importing frees nothing, yet the collector would rescan it as it grows."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()

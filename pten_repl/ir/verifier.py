@@ -28,11 +28,9 @@ def rule_checks(definition: OpDef) -> list[Callable[[Operation], None]]:
     return [rule.check for rule in rules if rule]
 
 
-def check_alone(op: Operation) -> None:
-    """Check its count of regions and successors, and its attached rules; not the ops inside."""
-    _check_parts(op)
-    for check in rule_checks(op.definition):
-        check(op)
+def checks_alone(definition: OpDef) -> list[Callable[[Operation], None]]:
+    """Those of an op's regions and successors and of its attached rules; not of the ops inside."""
+    return [_check_parts, *rule_checks(definition)]
 
 
 class _Checks(NamedTuple):

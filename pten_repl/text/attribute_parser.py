@@ -54,8 +54,9 @@ class AttributeParser(Scanner):
         self._entry_sets: dict[str, Mapping[str, Attribute]] = {}
         self._numbers: dict[tuple[str, Type | None], Attribute] = {}
         self._distinct: dict[int, DistinctAttr] = {}
-        self._blobs: dict[str, resources.Blob] | None = None
-        self._section_ends: dict[int, int] = {}
+        self._resources: dict[resources.Path, resources.Blob | str] = {}
+        self._claimed: set[resources.Path] = set()
+        self._section_ends: dict[int, int] | None = None
 
     def make(self, start: int, cls: builtins.type[U], *params: Any) -> U:
         """The instance of `cls` that the text at `start` spells."""
@@ -260,20 +261,26 @@ class AttributeParser(Scanner):
 
     def resource(self, name: str) -> resources.Blob | None:
         """Resources follow their uses, so the first use reads them all."""
-        if self._blobs is None:
-            self._blobs, resume = {}, self.pos
+        if self._section_ends is None:
+            self._section_ends, resume = {}, self.pos
             for start in resources.section_starts(self.text):
                 self.pos = start
-                self._blobs |= resources.parse_section(self)
+                self.read_resources()
                 self._section_ends[start] = self.pos
             self.pos = resume
-        return self._blobs.get(name)
+        self._claimed.add(path := (*resources.BUILTIN, name))
+        found = self._resources.get(path)
+        return found if isinstance(found, resources.Blob) else None
 
-    def skip_resources(self) -> None:
-        if self.pos in self._section_ends:
+    def read_resources(self) -> None:
+        if self._section_ends and self.pos in self._section_ends:
             self.pos = self._section_ends[self.pos]
         else:
-            resources.parse_section(self)
+            self._resources |= resources.parse_section(self)
+
+    def unclaimed_resources(self) -> dict[resources.Path, object]:
+        """Those that no attribute holds. Other tools, or opaque attributes, may need them."""
+        return {path: each for path, each in self._resources.items() if path not in self._claimed}
 
 
 def _type_hint(word: str) -> str | None:

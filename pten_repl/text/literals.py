@@ -1,6 +1,7 @@
 """Strings, names and numbers: from their text, and to it."""
 
 import decimal
+import functools
 import math
 import re
 
@@ -91,6 +92,7 @@ def float_bits(literal: str, type_: FloatType) -> bytes:
     return bits.to_bytes(floats.byte_size(type_.name), "little")
 
 
+@functools.lru_cache(maxsize=1024)
 def float_text(name: str, bits: bytes) -> str:
     """The first of MLIR's usual decimal, the shortest decimal and hexadecimal that is exact."""
     value, width = floats.decode(name, bits), floats.FLOAT_WIDTHS[name]

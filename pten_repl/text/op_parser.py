@@ -35,6 +35,7 @@ _label = token(rf"\^{SUFFIX_NAME}")
 _location_alias = token(r"loc\(#[\w$-]++\)")
 _signature_extent = token(rf"\([^()]{{0,2000}}+\) ?-> ?(?:\([^()]{{0,2000}}+\)|{TYPE_EXTENT})")
 _OLD_SEGMENT_SIZES = {f"{kind}_segment_sizes": kind for kind in SEGMENT_SIZES}
+_NO_CPP_SYNTAX = "syntax in C++ is never run; give the op an assemblyFormat, or use pten.syntax"
 _PRINT_GENERICALLY = (
     "print the module with `mlir-opt --mlir-print-op-generic`, "
     "or in Python with `module.operation.get_asm(print_generic_op_form=True)`"
@@ -60,7 +61,7 @@ class OpParser(AttributeParser):
             if self.peek(("#", "!")):
                 self.aliases.parse_definition()
             elif self.peek(resources.OPENER):
-                self.skip_resources()
+                self.read_resources()
             elif self.peek(("{", "}", "^")):
                 raise self.expected("an op")
             else:
@@ -304,6 +305,7 @@ class OpParser(AttributeParser):
             obstacle = declared.obstacle() if declared else "it has no custom assembly form"
             raise PtenError(
                 f"'{definition.name}' can be written only in generic form, since {obstacle}",
+                notes=[] if declared else [_NO_CPP_SYNTAX],
                 hint=f'write "{definition.name}"(operands) {{attributes}} : (types) -> (types)',
             )
 
@@ -345,8 +347,9 @@ def _unknown_custom_op(definition: OpDef) -> PtenError:
     dialect, context = definition.dialect, definition.context
     if dialect.ops:
         near = did_you_mean(definition.mnemonic, dialect.ops)
-    else:
-        near = did_you_mean(dialect.name, set(context.dialect_names()) - {dialect.name})
+    else:  # Only for a slip of the fingers: `math` is no misspelt `arith`.
+        alike = {name for name in context.dialect_names() if name[:1] == dialect.name[:1]}
+        near = did_you_mean(dialect.name, alike - {dialect.name})
     return PtenError(
         f"'{definition.name}' is not declared, so its custom syntax cannot be read",
         notes=[near] if near else [],

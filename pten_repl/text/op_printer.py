@@ -10,12 +10,13 @@ from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Block, Operation, Region, Value
 from pten_repl.ir.signature import check_signature
 from pten_repl.ir.uniqued import Attribute
-from pten_repl.ir.verifier import check_alone
+from pten_repl.ir.verifier import checks_alone
 from pten_repl.text.attribute_printer import AttributePrinter
 from pten_repl.text.formats.op_format import OpFormat, custom_syntax
 from pten_repl.text.hooks import Syntax, Unprintable, hook_text
 from pten_repl.text.literals import is_bare_name, quoted
 from pten_repl.text.naming import name_blocks
+from pten_repl.text.stencils import Stencil, escaped, outline
 
 _HOLE = "%\0"
 _INDENT = "  "
@@ -48,11 +49,12 @@ class OpPrinter(AttributePrinter):
         self.indent = ""
         self._labels: dict[Block, str] = {}
         self._templates: dict[Hashable, str] = {}
+        self._stencils: dict[Hashable, Stencil] = {}
         self._holes: list[Value] | None = None
         self._is_repeatable = False
         self._syntaxes: dict[OpDef, OpFormat | Syntax | None] = {}
         self._introduced: set[Block] = set()
-        self._sound: set[Hashable] = set()
+        self._sound: dict[Hashable, list[Callable[[Operation], None]]] = {}
 
     def value(self, value: Value) -> str:
         if self._holes is None:
@@ -168,6 +170,31 @@ class OpPrinter(AttributePrinter):
             op = op.next
 
     def _learn(self, op: Operation, key: Hashable) -> str:
+        """Spell an op that has no template yet, and give it one if it can have one."""
+        kin, free = self._kin(op)
+        if stencil := self._stencils.get(kin):
+            template = self._templates[key] = stencil.filled([self.text(each) for each in free])
+            return template % (self.indent, *map(self.names.__getitem__, op.results + op.operands))
+        line = self._probe(op, key)
+        if free and key in self._templates:
+            texts = [self._texts[each] for each in free]
+            if stencil := Stencil.cut(self._templates[key], texts):
+                self._stencils[kin] = stencil
+        return line
+
+    def _kin(self, op: Operation) -> tuple[Hashable, list[Attribute]]:
+        """What it shares with the ops that a stencil serves, and the attributes in the gaps."""
+        syntax = self._syntax(op)
+        if syntax is None:
+            fixed, free = outline(op.attributes, (), ())
+        elif isinstance(syntax, OpFormat) and not (syntax.hooks or syntax.untyped["result"]):
+            fixed, free = outline(op.attributes, syntax.decisive, syntax.plain)
+        else:
+            return None, []
+        types = map(_type_of, op.results + op.operands)
+        return (op.definition, fixed, op.properties, len(op.results), *types), free
+
+    def _probe(self, op: Operation, key: Hashable) -> str:
         """Spell the op with a hole for each operand. In their own order, they make a template."""
         probe = op
         if len(set(op.operands)) < len(op.operands):  # Their order would not show.
@@ -181,7 +208,7 @@ class OpPrinter(AttributePrinter):
             self._holes = None
         if tuple(holes) != probe.operands or text.count(_HOLE) != len(holes):
             return self.indent + self._results(op) + self._spell_op(op, key)
-        template = text.replace("%", "%%").replace("%" + _HOLE, "%s")
+        template = escaped(text).replace("%" + _HOLE, "%s")
         if self._is_repeatable:
             self._templates[key] = ("%s%s = " if op.results else "%s") + template
         text = template % tuple(map(self.names.__getitem__, op.operands))
@@ -197,33 +224,34 @@ class OpPrinter(AttributePrinter):
         groups = [f"{group}:{count}" if count > 1 else group for group, count in counts.items()]
         return f"{', '.join(groups)} = " if groups else ""
 
+    def _syntax(self, op: Operation) -> OpFormat | Syntax | None:
+        definition = op.definition
+        if definition not in self._syntaxes:
+            is_custom = not (self.generic or definition.opaque) and is_bare_name(definition.name)
+            self._syntaxes[definition] = custom_syntax(definition) if is_custom else None
+        return None if op.properties else self._syntaxes[definition]
+
     def _spell_op(self, op: Operation, key: Hashable) -> str:
-        if not (self.generic or op.definition.opaque or op.properties):
+        if syntax := self._syntax(op):
             try:
-                if (text := self._custom(op, key)) is not None:
-                    return self._short_name(op) + text
+                text = self._custom(op, syntax, key)
+                return self._short_name(op) + text
             except Unprintable:
                 pass
         return self._generic(op)
 
-    def _custom(self, op: Operation, key: Hashable) -> str | None:
-        definition = op.definition
-        if definition not in self._syntaxes:
-            is_spellable = is_bare_name(definition.name)
-            self._syntaxes[definition] = custom_syntax(definition) if is_spellable else None
-        syntax = self._syntaxes[definition]
+    def _custom(self, op: Operation, syntax: OpFormat | Syntax, key: Hashable) -> str:
         if isinstance(syntax, OpFormat):
             return syntax.write(self, op)
-        if syntax:
-            try:  # As in MLIR, hand-written syntax may assume a valid op.
-                if key not in self._sound:
-                    check_signature(op)
-                    self._sound.add(key)
-                check_alone(op)
-            except PtenError:
-                return None
-            return hook_text(syntax, syntax.print, self, op)
-        return None
+        try:  # As in MLIR, hand-written syntax may assume a valid op.
+            if (checks := self._sound.get(key)) is None:
+                check_signature(op)
+                checks = self._sound[key] = checks_alone(op.definition)
+            for check in checks:
+                check(op)
+        except PtenError:
+            raise Unprintable from None
+        return hook_text(syntax, syntax.print, self, op)
 
     def _short_name(self, op: Operation) -> str:
         if not op.name.startswith(_SHORTENED):

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(rf'{STRING}|->|[<>()\[\]{{}}"\0]')
 _ALIAS = re.compile(rf"{SKIPPED_STRING}|([#!][A-Za-z_][\w$-]*+)(?![.<])", re.ASCII)
+_GAP = re.compile(rf"{SKIPPED_STRING}|\s*+,\s*+|\s++")
+_CLOSER = re.compile(r"[)\]}]|>(?!=)")
 _PRETTY = re.compile(r"[A-Za-z][\w.]*(?:<.*>)?", re.ASCII | re.DOTALL)
 
 
@@ -68,7 +70,7 @@ def with_aliases(body: str, replacement: Callable[[str], str]) -> str:
 def take_inline(parser: "AttributeParser") -> str:
     """The `<...>` that comes next, or else all up to the `>` of `#dialect<mnemonic ...>`.
 
-    Each alias in it is spelt out.
+    Each alias in it is spelt out and its spacing is made regular, so that equal things are equal.
     """
 
     def spelt(name: str) -> str:
@@ -76,5 +78,19 @@ def take_inline(parser: "AttributeParser") -> str:
         return name if value is None else str(value)
 
     if parser.peek("<"):
-        return with_aliases(take_bracketed(parser), spelt)
-    return " " + with_aliases(_take_through(parser, _closer(parser, [">"])).rstrip(), spelt)
+        return _respaced(with_aliases(take_bracketed(parser), spelt))
+    body = _take_through(parser, _closer(parser, [">"])).rstrip()
+    return " " + _respaced(with_aliases(body, spelt))
+
+
+def _respaced(body: str) -> str:
+    def spacing(match: re.Match[str]) -> str:
+        gap, before = match[0], body[match.start() - 1 : match.start()]
+        if gap.startswith('"'):
+            return gap
+        if "," in gap:
+            return ", "
+        is_at_edge = before in _CLOSERS or _CLOSER.match(body, match.end())
+        return "" if is_at_edge else " "
+
+    return _GAP.sub(spacing, body)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pten_repl.ir import progress
 from pten_repl.ir.context import IrContext, current_context
-from pten_repl.ir.diagnostics import MAX_NESTING, PtenError
+from pten_repl.ir.diagnostics import MAX_NESTING, PtenError, kind_of
 from pten_repl.ir.limits import bulk_work
 from pten_repl.ir.program import Program, new_module
 from pten_repl.ir.source import Source
@@ -23,7 +23,7 @@ def parse(text: str | Source, verify: bool = True, *, context: IrContext | None 
     """Read a module, or any ops, which are then put in one."""
     context = context or current_context()
     with bulk_work():
-        block = _read(text, context, OpParser.top_level)
+        block, resources = _read(text, context, lambda p: (p.top_level(), p.unclaimed_resources()))
         only = block.first if block.first is block.last else None
         is_module = only and only.name == "builtin.module" and not only.results
         if only and is_module and [len(region.blocks) for region in only.regions] == [1]:
@@ -31,6 +31,7 @@ def parse(text: str | Source, verify: bool = True, *, context: IrContext | None 
             program = Program(only)
         else:
             program = Program(new_module(context, block))
+        program.resources = resources
         if verify:
             program.verify()
     return program
@@ -77,5 +78,5 @@ def _as_source(text: object) -> Source:
         )
     if not isinstance(source, Source):
         hint = "read a file with pten.load(path)"
-        raise PtenError(f"only text can be parsed, not a {type(text).__name__}", hint=hint)
+        raise PtenError(f"only text can be parsed, not {kind_of(text)}", hint=hint)
     return source

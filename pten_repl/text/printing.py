@@ -11,7 +11,7 @@ from pten_repl.ir.uniqued import Uniqued
 from pten_repl.text.attribute_printer import AttributePrinter
 from pten_repl.text.naming import name_values
 from pten_repl.text.op_printer import OpPrinter
-from pten_repl.text.resources import section_text
+from pten_repl.text.resources import BUILTIN, section_text
 
 
 def to_text(
@@ -53,9 +53,16 @@ def _op_text(op: Operation, generic: bool, locations: bool, elide: int | None) -
     )
     lines: list[str] = []
     printer.append_ops(lines, op, op.next)
-    if is_root and printer.blobs and elide is None:
-        lines += ["", section_text(printer.blobs)]
+    if is_root and elide is None:
+        program = _program_of(op)
+        held = {(*BUILTIN, name): blob for name, blob in printer.blobs.items()}
+        if resources := {**(program.resources if program else {}), **held}:
+            lines += ["", section_text(resources)]
     return "\n".join([f"{name} = {text}" for name, text in printer.aliases.items()] + lines)
+
+
+def _program_of(module: Operation) -> Program | None:
+    return next((each for each in module.context.programs if each.module is module), None)
 
 
 def _names_around(op: Operation) -> Mapping[Value, str]:
@@ -63,8 +70,7 @@ def _names_around(op: Operation) -> Mapping[Value, str]:
     root = op
     while outer := root.parent_op:
         root = outer
-    program = next((each for each in op.context.programs if each.module is root), None)
-    if program is None:
+    if (program := _program_of(root)) is None:
         return name_values(root)
     edits, given, names = _kept_names.get(program, (-1, {}, {}))
     shown = (value for inner in op.walk() for value in inner.operands + inner.results)

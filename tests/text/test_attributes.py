@@ -152,6 +152,16 @@ def test_resources_keep_their_bytes():
     assert again.body.first.attrs["w"].tolist() == [1, 2]
 
 
+def test_resources_that_no_constant_holds_are_kept():
+    text = """"my.op"() {w = #my.wrap<dense_resource<w> : tensor<1xi8>>} : () -> ()
+    {-# dialect_resources: {builtin: {w: "0x0100000007"}, my: {"a b": "0x08000000FF"}},
+        external_resources: {mlir_reproducer: {pipeline: "any(cse)", verify_each: true}} #-}"""
+    printed = parse(text).clone().text()
+    for kept in ('w: "0x0100000007"', '"a b": "0x08000000FF"', '"any(cse)",', "verify_each: true"):
+        assert kept in printed
+    assert parse(printed).text() == printed
+
+
 def test_distinct_attributes_stay_apart():
     program = parse(
         '"my.op"() {a = distinct[0]<>, b = distinct[1]<>, c = distinct[0]<>} : () -> ()'

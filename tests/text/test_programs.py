@@ -160,3 +160,22 @@ def test_each_op_prints_with_the_programs_names_which_are_found_once(monkeypatch
     assert program.body.last.text().startswith("%48 = ")
     program.body.last.result.name = "last"
     assert program.body.last.text().startswith("%last = ")
+
+
+@pytest.mark.parametrize("generic", [False, True])
+def test_ops_that_differ_only_in_attributes_print_as_each_would_alone(generic):
+    values = ["1 : i32", "-2 : i32", "true", "false", "1.5 : f32", "dense<1> : tensor<2xi32>"]
+    extras = ["", "{a = 1 : i32}", "{a = i32}", '{a = "%s"}', "{a}", "{a = 1, b = 1}"]
+    extras += ["{a = 1, b = 2}", "{a = 3, b = [3]}", "{a = [], b = {}}"]
+    lines = [f"arith.constant {extra} {value}" for value in values for extra in extras]
+    together = parse("\n".join(f"%v{n} = {line}" for n, line in enumerate(lines)))
+    alone = [parse(f"%v{n} = {line}").text(generic).split("\n")[1] for n, line in enumerate(lines)]
+    assert together.text(generic).split("\n")[1:-2] == alone
+
+
+def test_another_dialect_is_not_taken_for_a_misspelling():
+    with pytest.raises(PtenError) as unknown:
+        parse("%y = math.sin %x : f32")
+    assert "did you mean" not in str(unknown.value)
+    with pytest.raises(PtenError, match="did you mean 'arith'"):
+        parse("%y = arit.negf %x : f32")

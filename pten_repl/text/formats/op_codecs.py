@@ -7,6 +7,7 @@ from pten_repl.ir.attributes import (
     ArrayAttr,
     DictionaryAttr,
     IntegerAttr,
+    OpaqueAttr,
     StringAttr,
     SymbolRefAttr,
     TypeAttr,
@@ -139,7 +140,9 @@ def _untyped(constraint: AttributeConstraint, starts: str) -> Codec:
 
     def write(printer: Any, attribute: Attribute) -> str:
         wanted, own = value_type(attribute.context), type_of(attribute)
-        if own is not wanted and not (own is None and isinstance(wanted, NoneType)):
+        # A class that has no type, such as an affine map, takes no notice of the one it is given.
+        gains_type = isinstance(attribute, StringAttr | OpaqueAttr) and type(wanted) is not NoneType
+        if own is not wanted and (own or gains_type):
             raise Unprintable
         text: str = printer.untyped(attribute)
         return text

@@ -17,9 +17,10 @@ from pten_repl.ir.operation import Operation, Region
 from pten_repl.ir.rules import TypeRule
 from pten_repl.ir.types import IntegerType
 from pten_repl.ir.uniqued import Attribute, Type
-from pten_repl.text.formats.elements import Custom, Fields
+from pten_repl.text.formats.elements import Custom, Fields, Literal, Variable
 from pten_repl.text.formats.op_reader import ALL, ATTR_DICT, PROP_DICT, OpFormatReader, as_list
 from pten_repl.text.formats.output import Output
+from pten_repl.text.formats.parameter_codecs import ATTRIBUTE
 from pten_repl.text.hooks import Directive, Syntax, Unprintable
 from pten_repl.text.op_state import OpState, check_type_count
 
@@ -64,6 +65,19 @@ class OpFormat:
             and (kind if kind == "operand" else "result type", ALL) not in self.bound
         }
         """The attributes that hold segment sizes, where the text shows those sizes anyway."""
+        segments = {value.segments for value in definition.operands if value.segments}
+        self.decisive = definition.inherent_names | segments
+        """The attributes that are more to it than entries of `attr-dict`."""
+        self.plain = self._plain_attributes()
+
+    def _plain_attributes(self) -> set[str]:
+        """Those that are always written in full, and on which only their types bear."""
+        elements = list(self.root.walk())
+        if any(isinstance(each, Literal) and each.text == "-" for each in elements):
+            return set()  # It could be taken for a number's sign.
+        required = (e for e in elements if isinstance(e, Variable) and not e.may_be_absent)
+        names = {each.key[1] for each in required if each.codec == ATTRIBUTE}
+        return names - {link.source for link in self.definition.type_links if link.derive}
 
     def _untyped(self, reader: OpFormatReader) -> dict[str, list[ValueDef]]:
         known = set(self.definition.attribute_defs)
@@ -147,12 +161,20 @@ class OpFormat:
         if self.untyped["result"]:
             state.infers_results = True
         elif missing := [r for r in results if r.name not in known and r.arity is Arity.ONE]:
+            self._check_shown(known)
             raise PtenError(f"the type of ${missing[0].name} does not follow from the others")
         else:
             groups = [known.get(result.name, ()) for result in results]
             state.result_types = [type_ for group in groups for type_ in group]
             if "result" in self.sizes:
                 state.attributes[self.sizes["result"]] = self._sizes(groups)
+
+    def _check_shown(self, known: KnownTypes) -> None:
+        for value, _ in self.shown:
+            for type_ in known[value.name]:
+                if not value.constraint.accepts(type_):
+                    wanted = f"${value.name} must be {value.constraint.summary}"
+                    raise PtenError(f"'{self.definition.name}' op {wanted}, but got '{type_}'")
 
     def write(self, printer: OpPrinter, op: Operation) -> str:
         """The text after the op's name. Raises `Unprintable` unless it would read back the same."""
