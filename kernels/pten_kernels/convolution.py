@@ -23,7 +23,8 @@ def convolve(xp: ArrayModule, x: Array, weight: Array, window: Window, groups: i
         return (_depthwise_planes if is_wide else _depthwise)(xp, x, weight, window, counts)
     depth = math.prod(weight.shape[1:])
     rows = weight.reshape(groups, len(weight) // groups, depth)
-    patches = gathered(xp, padded(xp, x, window.pads), window, counts)
+    x, is_pointwise = padded(xp, x, window.pads), math.prod(window.sizes + window.strides) == 1
+    patches = x if is_pointwise else gathered(xp, x, window, counts)
 
     def product(patches: Array) -> Array:
         positions = patches.shape[-len(dims) :]
@@ -32,7 +33,7 @@ def convolve(xp: ArrayModule, x: Array, weight: Array, window: Window, groups: i
 
     # Gathering copies each element once for each tap, so large inputs go in bands of rows.
     bands = -(-patches.size * x.itemsize // _BAND_BYTES[xp.__name__])
-    if bands <= 1 or math.prod(window.sizes + window.strides) == 1:
+    if bands <= 1 or is_pointwise:
         return product(patches)
     out = xp.empty((batch, len(weight), *counts), x.dtype)
     images, height = max(1, batch // bands), -(-counts[0] // -(-bands // batch))

@@ -53,11 +53,17 @@ def sum_pool(xp: ArrayModule, x: Array, spans: list[Spans]) -> Array:
 @in_float32
 def average_pool(xp: ArrayModule, x: Array, spans: list[Spans], margins: Dims) -> Array:
     """Along each axis, `margins` elements of padding on either side count towards the divisor."""
+    if _is_global(x, spans):
+        return sum_pool(xp, x, spans) / math.prod(x.shape[2:])
     divisor = np.ones((), x.dtype)
     for axis, (windows, margin) in enumerate(zip(spans, margins, strict=True), 2):
         sizes = [min(end, x.shape[axis] + margin) - max(start, -margin) for start, end in windows]
         divisor = divisor * spread(np.array(sizes, x.dtype), axis, x.ndim)
     return sum_pool(xp, x, spans) / xp.asarray(divisor)
+
+
+def _is_global(x: Array, spans: list[Spans]) -> bool:
+    return spans == [[(0, dim)] for dim in x.shape[2:]]
 
 
 def _pooled(
@@ -68,7 +74,7 @@ def _pooled(
     reduce: Callable[..., Array],
     neutral: float,
 ) -> Array:
-    if all(windows == [(0, dim)] for windows, dim in zip(spans, x.shape[2:], strict=True)):
+    if _is_global(x, spans):
         flat = x.reshape(*x.shape[:2], math.prod(x.shape[2:]))
         return reduce(flat, axis=2).reshape(x.shape[:2] + (1,) * len(spans))
     for axis, windows in enumerate(spans, 2):

@@ -1,5 +1,6 @@
 """Sliding windows over the last axes of an array, as convolutions and pools use them."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -25,17 +26,20 @@ class Window(NamedTuple):
 
     def counts(self, dims: Sequence[int], *, ceil: bool = False) -> Dims:
         """How many windows fit along each axis; -1 where its dim is unknown."""
-        counts = []
-        for dim, extent, stride, pad in zip(
-            dims, self.extents, self.strides, self.pads, strict=True
-        ):
-            room = dim + sum(pad) - extent + (stride - 1 if ceil else 0)
-            if dim >= 0 and room < 0:
-                raise ValueError(
-                    f"a window of {extent} does not fit a dim of {dim} padded by {pad}"
-                )
-            counts.append(-1 if dim < 0 else room // stride + 1)
-        return tuple(counts)
+        return _counts(self, tuple(dims), ceil)
+
+
+@functools.lru_cache(maxsize=1024)
+def _counts(window: Window, dims: Dims, ceil: bool) -> Dims:
+    counts = []
+    for dim, extent, stride, pad in zip(
+        dims, window.extents, window.strides, window.pads, strict=True
+    ):
+        room = dim + sum(pad) - extent + (stride - 1 if ceil else 0)
+        if dim >= 0 and room < 0:
+            raise ValueError(f"a window of {extent} does not fit a dim of {dim} padded by {pad}")
+        counts.append(-1 if dim < 0 else room // stride + 1)
+    return tuple(counts)
 
 
 def padded(

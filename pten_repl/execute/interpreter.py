@@ -84,6 +84,12 @@ class Interpreter:
 
     def run_step(self, step: Step, values: Values) -> None:
         op, backend = step.op, step.backend
+        if step.weight in self.weights and not self.isolate:  # Half of a model's ops are these.
+            weight = lent(as_tensor(self.weights[step.weight]), backend, copy=False)
+            if step.specs[0] and step.specs[0].admits(weight):
+                values[op.results[0]] = weight
+                self.steps_done += 1
+                return
         groups = [[_looked_up(values, value, op) for value in group] for group in step.groups]
         try:
             dtype = step.specs[0].dtype if step.specs and step.specs[0] else None

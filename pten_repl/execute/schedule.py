@@ -23,7 +23,7 @@ _SPECS: weakref.WeakKeyDictionary[Type, TensorSpec | None] = weakref.WeakKeyDict
 class Step:
     """One op, with what its every run needs."""
 
-    __slots__ = ("attrs", "backend", "frees", "groups", "op", "specs")
+    __slots__ = ("attrs", "backend", "frees", "groups", "op", "specs", "weight")
 
     def __init__(self, op: Operation, backend: Backend) -> None:
         definition = op.definition
@@ -35,6 +35,8 @@ class Step:
             raise error.located(op.where) from None
         self.specs = [_spec(result.type) for result in op.results]
         self.backend = pinned_backend(op) or backend
+        is_weight = traits.Weight.name in definition.trait_names
+        self.weight: Any = self.attrs["parameter_name"] if is_weight else None
         self.frees: list[Value] = []
 
 

@@ -30,9 +30,9 @@ def line_that_led_to(error: BaseException) -> Span | None:
 
 
 def is_users(function: object) -> bool:
-    """Whether `function` was written outside this package."""
-    code = getattr(function, "__code__", None)
-    return code is None or not code.co_filename.startswith(_PACKAGE)
+    """Whether `function`, under any decorator or `partial`, was written outside this project."""
+    module = getattr(getattr(function, "func", function), "__module__", None) or ""
+    return module.partition(".")[0] not in ("pten_repl", "pten_kernels")
 
 
 def line_span(filename: str, number: int) -> Span:

@@ -1,5 +1,6 @@
 """Convolutions, and gathering and summing the patches that they work on."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -52,10 +53,15 @@ def _check_filter(x: Tensor, filter: Tensor, groups: int) -> None:
     divided(filter.shape[0], groups)
 
 
+# A model asks for the same few windows at every run, and a small convolution takes no longer.
+_remembered_window = functools.lru_cache(maxsize=1024)(window_of)
+
+
 @on_channels_first
 def _convolve(xp: ArrayModule, x: Array, filter: Array, *, groups: int, **geometry: Any) -> Array:
-    window = window_of(x.shape[2:], filter.shape[2:], **geometry)
-    check_size(xp, (len(x), len(filter), *window.counts(x.shape[2:])), x.dtype)
+    window = _remembered_window(x.shape[2:], filter.shape[2:], **geometry)
+    if any(map(any, window.pads)):
+        check_size(xp, (len(x), len(filter), *window.counts(x.shape[2:])), x.dtype)
     return convolve(xp, x, filter, window, groups)
 
 
