@@ -112,11 +112,15 @@ def compare(job, ours, theirs, count):
     row(job, best(ours, 3 * runs), best(theirs, runs), 1e6 / count, "µs/op")
 
 
-def compare_parsers(form, text, count):
+def compare_parsing(job, text, count):
     try:
-        compare(f"parse, {form}", lambda: parse(text, False), lambda: xdsl_parse(text), count)
+        compare(job, lambda: parse(text, False), lambda: xdsl_parse(text), count)
     except Exception:  # xDSL's errors have no common base.
-        row(f"parse, {form}", best(lambda: parse(text, False), 5), None, 1e6 / count, "µs/op")
+        row(job, best(lambda: parse(text, False), 5), None, 1e6 / count, "µs/op")
+
+
+def compare_parsers(form, text, count):
+    compare_parsing(f"parse, {form}", text, count)
     ours = best(lambda: parse(text), 3)
     row(f"parse and verify, {form}", ours, cpp_parse(text), 1e6 / count, "µs/op", "C++")
 
@@ -156,6 +160,10 @@ def from_jax():
     compare_parsers("generic", plain, count)
     compare_parsers("locations", located, count)
     compare_on_module(plain, count, ["generic"])
+    print("JAX, small programs")
+    for name, text in dumps(locations=False).items():
+        count = sum(1 for _ in parse(text).walk())
+        compare_parsing(f"{name}, {count} ops", text, count)
 
 
 def constants():

@@ -27,6 +27,8 @@ FLOAT_DTYPES: dict[str, np.dtype[Any]] = {
     "f6E3M2FN": np.dtype(ml_dtypes.float6_e3m2fn),
     "f4E2M1FN": np.dtype(ml_dtypes.float4_e2m1fn),
 }
+DOUBLE_OVERFLOW = 2**1024 - 2**970
+"""The least number that rounds to infinity as a double."""
 
 
 class _Ieee(NamedTuple):
@@ -68,7 +70,7 @@ class _Ieee(NamedTuple):
             magnitude = math.nan if fraction else math.inf
         else:
             exact = (fraction + (one if exponent else 0)) * self._unit(max(exponent, 1))
-            magnitude = float(exact) if exact < 2**1024 - 2**970 else math.inf
+            magnitude = float(exact) if exact < DOUBLE_OVERFLOW else math.inf
         return -magnitude if bits >> self.width - 1 else magnitude
 
     def _unit(self, exponent: int) -> Fraction:

@@ -102,7 +102,9 @@ class Catalog:
         definitions = list(own)
         self._definitions = _by_suffix((cpp_name(record), record) for record in definitions)
         self._keywords = collections.Counter(map(_start_of, definitions))
-        self._enums = self._index("EnumAttrInfo", "className")
+        self._enums = self._index("EnumAttrInfo", "className") | self._index(
+            "EnumInfo", "className"
+        )
         self._enum_attributes = self._index("EnumAttrInfo", "specializedAttrClassName")
         self._interfaces = self._index("Interface", "cppInterfaceName")
 
@@ -177,6 +179,9 @@ class Catalog:
         if record := _last(self._definitions, name):
             return self.class_of(record)
         return _last(self._known_classes, name)
+
+    def record_named(self, name: str) -> Record | None:
+        return self._records.find_def(name)
 
     def enum_named(self, name: str) -> Record | None:
         return _last(self._enums, name)

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,11 +14,12 @@ from pten_repl.ir.parameters import Parameter, Required
 from pten_repl.ir.types import NoneType
 from pten_repl.ir.uniqued import Attribute, Type, Uniqued
 from pten_repl.ods import fields
-from pten_repl.ods.catalog import BODY, Catalog, cpp_name, interfaces_of, mnemonic_of
+from pten_repl.ods.catalog import BODY, Catalog, cpp_name, flat_traits, interfaces_of, mnemonic_of
 from pten_repl.ods.cpp.classes import BUILTIN_TESTS, builtin_class
-from pten_repl.ods.cpp.evaluator import MISUSE, compile_expression
+from pten_repl.ods.cpp.evaluator import MISUSE, Expression, compile_expression
 from pten_repl.ods.cpp.syntax import plain_name
 from pten_repl.ods.enums import read_enumeration
+from pten_repl.ods.predicates import predicate_text
 from pten_repl.ods.tablegen.values import Record
 from pten_repl.text.formats.class_format import SELF_TYPE, VERBATIM
 
@@ -28,6 +29,7 @@ _SCALARS = {
     r"float|double|APFloat": float,
     r"StringRef|string": str,
 }
+_SIZED = re.compile(r"\b(?:u?int(?P<width>\d+)_t|unsigned(?: int)?|(?<!long )int)(?=>|$)")
 # A parameter is read as an attribute of the instance, so it cannot take a name that is in use.
 _RESERVED = {*dir(Attribute), "storage"} - {"summary", "description"}
 
@@ -46,6 +48,16 @@ class _Default:
         return self.text
 
 
+@dataclass(frozen=True)
+class _Limit:
+    """A parameter that is given as a constraint, such as `AnyFloat:$element`."""
+
+    name: str
+    summary: str
+    text: str
+    predicate: Expression = field(compare=False)
+
+
 def read_class(record: Record, catalog: Catalog) -> type[Uniqued]:
     entries = fields.entries(record, "parameters", "ins")
     _check_names(entries)
@@ -56,6 +68,8 @@ def read_class(record: Record, catalog: Catalog) -> type[Uniqued]:
             format_ = format_ and re.sub(rf"\${entry.name}\b", f"${entry.name}_", format_)
     parameters = tuple(_parameter(entry, catalog) for entry in entries)
     unchecked = ["its verifier, which is C++"] * fields.flag(record, "genVerifyDecl")
+    tests = [trait for trait in flat_traits(record) if trait.is_a("PredTrait")]
+    unchecked += [f"that {fields.text(test, 'summary')}" for test in tests]
     foreign = [each.cpp_type for each in parameters if each.kind is object]
     is_custom = fields.flag(record, "hasCustomAssemblyFormat") and not format_
     if foreign or is_custom or catalog.shares_keyword(record):
@@ -63,6 +77,8 @@ def read_class(record: Record, catalog: Catalog) -> type[Uniqued]:
         unchecked.append(f"its parameters, which are kept as text since {reason}")
         typed = [each for each in parameters if each.cpp_type == SELF_TYPE]
         parameters, format_ = (BODY, *typed), VERBATIM
+    limits = () if format_ == VERBATIM else tuple(_limits(entries, catalog))
+    unchecked += [piece for limit in limits for piece in limit.predicate.unchecked]
     base: type[Uniqued] = Type if record.is_a("TypeDef") else Attribute
     return make_class(
         base,
@@ -76,7 +92,37 @@ def read_class(record: Record, catalog: Catalog) -> type[Uniqued]:
         cpp_name=cpp_name(record),
         interfaces=interfaces_of(record),
         unchecked=tuple(unchecked),
+        verify=_verify,
+        _limits=limits,
     )
+
+
+def _limits(entries: list[fields.Entry], catalog: Catalog) -> Iterator[_Limit]:
+    for value, name, _ in entries:
+        if isinstance(value, Record) and value.is_a("TypeConstraint"):
+            text = predicate_text(fields.child(value, "predicate"))
+            predicate = compile_expression(text, catalog, ["$_self"])
+            yield _Limit(name, fields.text(value, "summary") or value.name, text, predicate)
+
+
+def _verify(self: Any) -> None:
+    _check_widths(self)
+    for limit in self._limits:
+        if not limit.predicate.holds({"$_self": (given := getattr(self, limit.name))}):
+            wanted = f"${limit.name} of {self.full_name()} must be {limit.summary}"
+            raise PtenError(f"{wanted}, but got '{given}'")
+
+
+def _check_widths(self: Uniqued) -> None:
+    """An integer must fit its C++ type."""
+    for parameter, value in zip(self.parameters, self.params, strict=True):
+        if (found := _SIZED.search(parameter.cpp_type)) is None:
+            continue
+        count = 1 << int(found["width"] or 32)
+        low = 0 if found[0].startswith("u") else -count // 2
+        for number in value if isinstance(value, tuple) else [value]:
+            if isinstance(number, int) and not low <= number < low + count:
+                raise PtenError(f"${parameter.name} of {self.full_name()} does not fit {found[0]}")
 
 
 def _check_names(entries: list[fields.Entry]) -> None:
@@ -98,7 +144,7 @@ def _parameter(entry: fields.Entry, catalog: Catalog) -> Parameter:
     cpp_type, summary = fields.text(value, "cppType"), fields.prose(value, "summary")
     if value.is_a("AttributeSelfTypeParameter"):
         return Parameter("type", Type, _Default("none", NoneType.get), SELF_TYPE, summary)
-    is_enum = value.is_a("EnumParameter") or value.is_a("EnumAttrInfo")
+    is_enum = any(map(value.is_a, ("EnumParameter", "EnumAttrInfo", "EnumInfo")))
     has_parser = fields.text(value, "parser") and not is_enum
     kind = object if has_parser else _kind(cpp_type, catalog)
     if value.is_a("AttrOrTypeParameter") and (default := fields.text(value, "defaultValue")):

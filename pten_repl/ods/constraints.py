@@ -56,7 +56,9 @@ class Constraints:
     def _of_type(self, record: Record) -> TypeConstraint:
         base = fields.child(record, "baseType") or record
         own = self.catalog.class_of(base) if base.is_a("TypeDef") else None
-        cls = own or self.catalog.find_class(fields.text(base, "cppClassName"))
+        cls = own or self.catalog.find_class(
+            fields.text(base, "cppClassName") or fields.text(base, "cppType")
+        )
         return TypeConstraint(
             *self._common(record),
             build=self._builder(base),
@@ -85,8 +87,9 @@ class Constraints:
         wrap = wrapper(plain, storage, self.of_attribute(element) if element else None)
         return dataclasses.replace(plain, wrap=wrap)
 
-    def attribute(self, name: str, record: Record) -> AttributeDef:
-        constraint, text = self.of_attribute(record), fields.text(record, "defaultValue")
+    def attribute(self, name: str, record: Record, default_text: str = "") -> AttributeDef:
+        constraint = self.of_attribute(record)
+        text = default_text or fields.text(record, "defaultValue")
         optional = fields.flag(record, "isOptional")
         if not text or plain_name(fields.text(record, "storageType")) == "UnitAttr":
             return AttributeDef(name, constraint, optional)

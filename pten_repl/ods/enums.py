@@ -1,4 +1,4 @@
-"""Enumerations from `EnumAttrInfo` records."""
+"""Enumerations from `EnumAttrInfo` records, or the `EnumInfo` of later versions."""
 
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.enums import Enumeration
@@ -17,7 +17,7 @@ def read_enumeration(enum: Record) -> Enumeration:
     name, cases = fields.text(enum, "className"), tuple(cases_of(enum, "str"))
     if not cases:
         raise PtenError(f"the enumeration {name!r} has no cases")
-    if not enum.is_a("BitEnumAttr"):
+    if not (enum.is_a("BitEnumAttr") or enum.is_a("BitEnumBase")):
         return Enumeration(name, cases)
     groups = fields.flag(enum, "printBitEnumPrimaryGroups")
     return Enumeration(name, cases, str(enum.fields["separator"]), prints_groups=groups)

@@ -14,22 +14,13 @@ from pten_repl.ods.catalog import Catalog
 from pten_repl.ods.classes import read_class
 from pten_repl.ods.constraints import Constraints
 from pten_repl.ods.ops import read_op
+from pten_repl.ods.renamed import RENAMED
 from pten_repl.ods.tablegen.library import Library
 from pten_repl.ods.tablegen.parser import read_records
 from pten_repl.ods.tablegen.values import Record
 from pten_repl.text.formats.class_format import VERBATIM
 
-BUNDLED = Library(
-    Path(__file__).parent / "include",
-    "mlir",
-    renamed={
-        "OpTrait": "Trait",
-        "NoSideEffect": "NoMemoryEffect",
-        "RecursiveSideEffects": "RecursiveMemoryEffects",
-        "Confined": "ConfinedAttr",
-        "OpBuilderDAG": "OpBuilder",
-    },
-)
+BUNDLED = Library(Path(__file__).parent / "include", "mlir", RENAMED)
 
 
 def read_dialects(

@@ -15,12 +15,21 @@ from pten_repl.ir.definitions import (
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ods import fields
 from pten_repl.ods.constraints import Constraints
+from pten_repl.ods.cpp.syntax import plain_name
 from pten_repl.ods.tablegen.values import Record
 from pten_repl.ods.traits import TraitReader
 
 _CPP_CHECKS = {
     "hasVerifier": "its verifier, which is C++",
     "hasRegionVerifier": "the verifier of its regions, which is C++",
+}
+_PROPERTY_TWINS = {
+    "bool": "BoolAttr",
+    "int32_t": "I32Attr",
+    "int64_t": "I64Attr",
+    "string": "StrAttr",
+    "SmallVector<int32_t>": "DenseI32ArrayAttr",
+    "SmallVector<int64_t>": "DenseI64ArrayAttr",
 }
 
 
@@ -34,6 +43,7 @@ class _OpReader:
         self._constraints = constraints
         self._name = f"{constraints.catalog.dialect_name(record)}.{fields.text(record, 'opName')}"
         self._names: set[str] = set()
+        self._unreadable: set[str] = set()
         self._traits: list[Trait] = []
         self._unchecked = [what for key, what in _CPP_CHECKS.items() if fields.flag(record, key)]
         if fields.text(record, "verifier"):
@@ -49,7 +59,6 @@ class _OpReader:
                 operands.append(self._value(name, part))
             else:
                 attributes.append(self._attribute(name, part))
-        format_ = record.fields.get("assemblyFormat")
         schema = OpDef(
             self._name,
             tuple(operands),
@@ -63,7 +72,7 @@ class _OpReader:
                 SuccessorDef(name, part.is_a("VariadicSuccessor"))
                 for name, part in self._parts("successors", "successor", "Successor")
             ),
-            assembly_format=format_ if isinstance(format_, str) else None,
+            assembly_format=self._format(),
             summary=" ".join(fields.text(record, "summary").split()),
             description=fields.prose(record, "description"),
             cpp=fields.cpp_pieces(record),
@@ -107,14 +116,31 @@ class _OpReader:
 
     def _attribute(self, name: str, record: Record) -> AttributeDef:
         if record.is_a("Property"):
-            self._unchecked.append(
-                f"the property ${name}, a C++ {fields.text(record, 'storageType')}"
-            )
-            return AttributeDef(name, optional=True)
+            return self._property(name, record)
         defined = self._constraints.attribute(name, record)
         if defined.default_text and not defined.default:
             self._unchecked.append(f"the default of ${name}, which is C++: {defined.default_text}")
         return defined
+
+    def _property(self, name: str, record: Record) -> AttributeDef:
+        storage = fields.text(record, "storageType")
+        is_flag = fields.text(record, "summary") == "unit property"
+        twin = "UnitAttr" if is_flag else _PROPERTY_TWINS.get(plain_name(storage), "")
+        if (attribute := self._constraints.catalog.record_named(twin)) is None:
+            self._unchecked.append(f"the property ${name}, a C++ {storage}")
+            self._unreadable.add(name)
+            return AttributeDef(name, optional=True)
+        if (test := fields.child(record, "predicate")) and test.name != "TruePred":
+            self._unchecked.append(f"the limits on the property ${name}")
+        defined = self._constraints.attribute(name, attribute, fields.text(record, "defaultValue"))
+        return dataclasses.replace(defined, optional=True)
+
+    def _format(self) -> str | None:
+        """None also where it spells a property that only C++ can read."""
+        text = self._record.fields.get("assemblyFormat")
+        if not isinstance(text, str) or self._unreadable & set(re.findall(r"\$(\w+)", text)):
+            return None
+        return text
 
     def _check_groups(self, definition: OpDef) -> None:
         for kind, values in (("Operand", definition.operands), ("Result", definition.results)):

@@ -19,7 +19,7 @@ from pten_repl.ods.constraints import Constraints, bindings_for
 from pten_repl.ods.cpp.evaluator import MISUSE, Expression
 from pten_repl.ods.cpp.functions import Undecided
 from pten_repl.ods.predicates import predicate_text
-from pten_repl.ods.tablegen.values import Record
+from pten_repl.ods.tablegen.values import MAX_EXPANSION, Record
 
 
 def _shapes(values: Sequence[Any]) -> list[tuple[int, ...]]:
@@ -47,6 +47,11 @@ def _check_broadcast(op: Operation) -> None:
     for shape in _shapes(op.results) if shapes else ():
         if not shapes_agree(shape[max(0, len(shape) - len(merged)) :], tuple(merged)):
             raise op.error(f"has operands that broadcast to {merged}, not to {list(shape)}")
+
+
+def _element_types(type_: Any) -> Any:
+    count = type_.element_count if isinstance(type_, ShapedType) else None
+    return None if count is None or count > MAX_EXPANSION else [type_.element_type] * count
 
 
 def _first_attribute_links(definition: OpDef) -> Iterator[TypeLink]:
@@ -174,6 +179,9 @@ class TraitReader:
             if not transform.unchecked and self._arities.get(source) is not Arity.VARIADIC:
                 link = TypeLink(source, target, functools.partial(_derived, transform))
                 links = lambda definition: [link]  # noqa: E731
+        elif record.is_a("ShapedTypeMatchesElementCountAndTypes"):
+            source, target = self._checked([record.fields["shaped"], record.fields["elements"]])
+            links = lambda definition: [TypeLink(source, target, _element_types)]  # noqa: E731
         arguments = (_Described(summary, text),)
         is_whole = not predicate.unchecked and (
             links is not None or not record.is_a("TypesMatchWith")

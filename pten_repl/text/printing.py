@@ -11,7 +11,7 @@ from pten_repl.ir.uniqued import Uniqued
 from pten_repl.text.attribute_printer import AttributePrinter
 from pten_repl.text.naming import name_values
 from pten_repl.text.op_printer import OpPrinter
-from pten_repl.text.resources import BUILTIN, section_text
+from pten_repl.text.resources import BUILTIN, Path, section_text
 
 
 def to_text(
@@ -55,6 +55,7 @@ def _op_text(op: Operation, generic: bool, locations: bool, elide: int | None) -
     printer.append_ops(lines, op, op.next)
     if is_root and elide is None:
         program = _program_of(op)
+        held: dict[Path, object]
         held = {(*BUILTIN, name): blob for name, blob in printer.blobs.items()}
         if resources := {**(program.resources if program else {}), **held}:
             lines += ["", section_text(resources)]

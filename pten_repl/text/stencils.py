@@ -17,7 +17,7 @@ def outline(
 
     The value of a `decisive` one bears on it, unless that is a number and is among `numbers`.
     """
-    fixed: list[Hashable] = []
+    fixed: list[object] = []
     free = []
     for entry in attributes.entries:
         name, value = entry

@@ -143,3 +143,17 @@ def test_the_interpreter_agrees_with_mlirs_constant_folder(width):
     ]
     assert len(compared) > 0.9 * len(lines)
     assert [each for each in compared if each[1] != each[2]] == []
+
+
+@pytest.mark.parametrize(
+    ("number", "source", "target", "wanted"),
+    [
+        (2**60 + 2**36 + 1, "i128", "f32", 2**60 + 2**37),
+        (-(2**60 + 2**52 + 1), "i64", "bf16", -(2**60 + 2**53)),
+        (2**60 + 2**52, "i64", "bf16", 2**60),
+        (2**1500, "i2000", "f64", math.inf),
+    ],
+    ids=["above a tie", "negative", "a tie", "too large"],
+)
+def test_a_wide_integer_is_rounded_only_once(number, source, target, wanted):
+    assert evaluate(f"sitofp %a : {source} to {target}", f"{number} : {source}") == wanted

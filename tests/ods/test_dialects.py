@@ -2,6 +2,7 @@ import pytest
 
 import pten_repl as pten
 from pten_repl.ir.conversion import to_attribute
+from pten_repl.text.parsing import parse_type
 from tests.ods.llvm import SAMPLES, mlir_includes
 
 HEAD = 'def D : Dialect { let name = "d"; }\n'
@@ -39,6 +40,41 @@ def test_a_toy_dialect_loads_from_the_bundled_includes():
     assert "toy.reshape(%0 : tensor<*xf64>) to tensor<2xf64>" in pten.parse(text).text()
     assert "statically shaped" in refusal(pten.parse, text.replace("<2x", "<?x")).message
     assert "inside 'toy.func'" in refusal(pten.parse, "toy.return").message
+
+
+def test_spacing_does_not_tell_apart_types_that_are_kept_as_text():
+    pten.declare(SAMPLES / "toy.td")
+    plain = parse_type('!toy.struct<i1, tuple<i8>, "a,  b">')
+    assert parse_type('!toy.struct< i1,tuple< i8 > ,\n "a,  b" >') is plain
+    assert str(plain) == '!toy.struct<i1, tuple<i8>, "a,  b">'
+
+
+@pytest.mark.parametrize(
+    ("cpp", "fits", "overflows"),
+    [("uint8_t", 255, 256), ("unsigned", 0, -1), ("int16_t", -32768, 32768), ("int", -1, 2**31)],
+)
+def test_an_integer_parameter_fits_its_cpp_type(cpp, fits, overflows):
+    body = f'let mnemonic = "t"; let parameters = (ins "{cpp}":$n);'
+    pten.declare(f'{HEAD} def T : TypeDef<D, "T"> {{ {body} }}')
+    assert parse_type(f"!d.t<{fits}>").n == fits
+    assert f"does not fit {cpp}" in refusal(parse_type, f"!d.t<{overflows}>").message
+
+
+def test_an_affine_map_is_printed_though_its_constraint_names_a_type():
+    pten.declare(f"""{HEAD} def O : Op<D, "o"> {{
+      let arguments = (ins TypedAttrBase<Index, "AffineMapAttr", CPred<"true">, "map">:$map);
+      let assemblyFormat = "$map attr-dict"; }}""")
+    line = "d.o affine_map<(d0) -> (d0)>"
+    assert line in pten.parse(line).text()
+
+
+def test_a_type_that_implies_no_other_is_blamed():
+    pten.declare(f"""{HEAD} def O : Op<D, "o",
+      [TypesMatchWith<"", "x", "y", "cast<TensorType>($_self).getElementType()">]> {{
+      let arguments = (ins AnyTensor:$x); let results = (outs AnyType:$y);
+      let assemblyFormat = "$x attr-dict `:` type($x)"; }}""")
+    error = refusal(pten.parse, function("%x: f32", "%y = d.o %x : f32"))
+    assert "$x must be tensor of any type values" in error.message
 
 
 def test_types_enums_and_defaults(gadgets):
@@ -147,7 +183,7 @@ def test_an_included_dialect_is_declared_only_where_it_is_unknown(context, tmp_p
         ('def O : Op<D, "o">; def P : Op<D, "o">;', "P", "defined twice"),
         ('def O : Op<D, "o"> { let assemblyFormat = "$x attr-dict"; }', "$x", "format"),
         ('def E : Dialect { let name = "a.b"; }', '"a.b"', "no dot"),
-        ('def T : TypeDef<D, "T"> { let parameters = (ins I32:$n); }', "$n", "C++ type"),
+        ('def T : TypeDef<D, "T"> { let parameters = (ins Pure:$n); }', "$n", "C++ type"),
     ],
 )
 def test_errors_point_into_the_cell(context, text, marked, words):

@@ -1,5 +1,6 @@
 """The ops of `arith` that change an element's type."""
 
+import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -83,9 +84,21 @@ def _nearest(xp: Any, x: Array, dtype: np.dtype[Any]) -> Array:
 def _to_float(reading: Reading) -> Callable[..., Array]:
     def kernel(xp: Any, x: Array, *, frame: Frame, **_: Any) -> Array:
         value = reading(x.reshape(-1), width_of(frame.op.operands[0]))
-        return _nearest(xp, value, float_dtype(frame.op.results[0])).reshape(x.shape)
+        dtype = float_dtype(frame.op.results[0])
+        if value.dtype == object or (value.itemsize == 8 and dtype.type.__module__ != "numpy"):
+            value = xp.asarray([_as_double(each, dtype) for each in value.tolist()], xp.float64)
+        return _nearest(xp, value, dtype).reshape(x.shape)
 
     return kernel
+
+
+def _as_double(number: int, target: np.dtype[Any]) -> float:
+    """A double that rounds to `target` as `number` does, though that is to round twice."""
+    magnitude = abs(number)
+    if target != np.float64 and (spare := magnitude.bit_length() - 53) > 0:
+        magnitude = (magnitude >> spare | bool(magnitude % (1 << spare))) << spare
+    double = float(magnitude) if magnitude < floats.DOUBLE_OVERFLOW else math.inf
+    return -double if number < 0 else double
 
 
 def _to_integer(dtype: str) -> Callable[..., Array]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pten_repl.ir import affine, attributes, elements, locations, memrefs, types
+from pten_repl.ir.floats import FLOAT_WIDTHS
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.text.formats.class_format import VERBATIM
 
@@ -33,10 +34,11 @@ FLOAT_NAMES = {
     **{f"F{width}": f"f{width}" for width in (16, 32, 64, 80, 128)},
     "BF16": "bf16",
     "TF32": "tf32",
-    **{
-        f"Float8{kind}": f"f8{kind}"
-        for kind in ("E5M2", "E4M3", "E4M3FN", "E5M2FNUZ", "E4M3FNUZ", "E4M3B11FNUZ")
-    },
+    **{f"Float{name[1:]}": name for name in FLOAT_WIDTHS if "E" in name},
+}
+FLOAT_CLASSES = {
+    re.sub(r"^(B?)F(?=\d)", r"\1Float", name).replace("TF32", "FloatTF32") + "Type": spelling
+    for name, spelling in FLOAT_NAMES.items()
 }
 DENSE_ARRAYS = {
     f"Dense{'Bool' if element == 'i1' else element.upper()}ArrayAttr": element
@@ -72,10 +74,9 @@ PART_OF_CLASS: dict[str, tuple[type[Type] | type[Attribute], Test]] = {
     "DenseFPElementsAttr": (elements.DenseElementsAttr, _dense_of(types.FloatType)),
     "SplatElementsAttr": (elements.DenseElementsAttr, lambda dense: dense.is_splat),
     **{name: (elements.DenseArrayAttr, _array_of(of)) for name, of in DENSE_ARRAYS.items()},
-    **{
-        re.sub(r"^(B?)F(?=\d)", r"\1Float", name) + "Type": (types.FloatType, _float(spelling))
-        for name, spelling in FLOAT_NAMES.items()
-    },
+    **{name: (types.FloatType, _float(spelling)) for name, spelling in FLOAT_CLASSES.items()},
+    "FixedVectorType": (types.VectorType, lambda t: not t.scalable),
+    "ScalableVectorType": (types.VectorType, lambda t: bool(t.scalable)),
 }
 
 BUILTIN_TESTS: dict[str, Test] = {

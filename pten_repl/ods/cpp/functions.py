@@ -25,7 +25,7 @@ from pten_repl.ir.types import (
     element_type_of,
 )
 from pten_repl.ir.uniqued import Type
-from pten_repl.ods.cpp.classes import FLOAT_NAMES, spelling
+from pten_repl.ods.cpp.classes import FLOAT_CLASSES, FLOAT_NAMES, spelling
 
 
 class Undecided(Exception):
@@ -210,6 +210,7 @@ METHODS: dict[str, Callable[..., Any]] = {
     "getEncoding": lambda t: t.encoding,
     "getMemorySpace": lambda t: t.memory_space,
     "getMemorySpaceAsInt": lambda t: t.memory_space.value if t.memory_space else 0,
+    "isStrided": _is_strided,
     "isScalable": lambda t: bool(t.scalable),
     "allDimsScalable": lambda t: len(t.scalable) == len(t.shape),
     "getScalableDims": lambda t: tuple(axis in t.scalable for axis in range(len(t.shape))),
@@ -313,6 +314,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "IntegerType::get": _integer_type,
     "IndexType::get": IndexType.get,
     "NoneType::get": NoneType.get,
+    **{f"{name}::get": _get_float(text) for name, text in FLOAT_CLASSES.items()},
     **{f"FloatType::get{name}": _get_float(text) for name, text in FLOAT_NAMES.items()},
     **{f"Float{n}Type::get": _get_float(f"f{n}") for n in (16, 32, 64)},
     "ComplexType::get": lambda element: ComplexType.get(element.context, element),

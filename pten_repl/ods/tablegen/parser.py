@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pten_repl.ir import progress
 from pten_repl.ir.diagnostics import PtenError, did_you_mean
 from pten_repl.ir.limits import bulk_work
 from pten_repl.ir.source import Source, Span
@@ -51,7 +52,7 @@ def read_records(
         return name
 
     records = Records(load)
-    with bulk_work():
+    with bulk_work(), progress.reporting(lambda: f"{len(records.defs):,} records read"):
         tokens = Preprocessor(include_dirs, library).run(source, folder or Path.cwd())
         _Parser(tokens, records, library).run()
     return records

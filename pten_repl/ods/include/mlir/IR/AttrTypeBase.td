@@ -19,6 +19,11 @@ class TypeBuilderWithInferredContext<dag p, code text = "", string result = "">
     : TypeBuilder<p, text, result>;
 class NativeAttrTrait<string name> : NativeTrait<name, "Attribute">;
 class NativeTypeTrait<string name> : NativeTrait<name, "Type">;
+class ParamNativeAttrTrait<string name, string given> : ParamNativeTrait<name, given, "Attribute">;
+class ParamNativeTypeTrait<string name, string given> : ParamNativeTrait<name, given, "Type">;
+class PredAttrTrait<string text, Pred test> : PredTrait<text, test>;
+class PredTypeTrait<string text, Pred test> : PredTrait<text, test>;
+def MutableType : NativeTypeTrait<"IsMutable">;
 
 class AttrOrTypeDef<list<Trait> ownTraits, string cppBase> {
   string mnemonic;
@@ -36,6 +41,7 @@ class AttrOrTypeDef<list<Trait> ownTraits, string cppBase> {
   string extraClassDefinition;
   list<AttrOrTypeBuilder> builders;
   bit genAccessors;
+  bit genMnemonicAlias;
   bit genStorageClass;
   bit hasStorageCustomConstructor;
   bit skipDefaultBuilders;
@@ -43,8 +49,8 @@ class AttrOrTypeDef<list<Trait> ownTraits, string cppBase> {
 class TypeDef<Dialect owner, string name, list<Trait> ownTraits = [],
               string cppBase = "::mlir::Type">
     : DialectType<owner, ?, "", name # "Type">, AttrOrTypeDef<ownTraits, cppBase> {
-  string cppType = owner.cppNamespace # "::" # cppClassName;
   string typeName;
+  let cppType = owner.cppNamespace # "::" # cppClassName;
   let predicate = _Isa<cppType>;
   let builderCall = !if(!empty(parameters), cppType # "::get($_ctxt)", "");
 }
@@ -57,6 +63,8 @@ class AttrDef<Dialect owner, string name, list<Trait> ownTraits = [],
   let predicate = _Isa<cppType>;
   let storageType = cppType;
 }
+class LocationAttrDef<Dialect owner, string name, list<Trait> ownTraits = []>
+    : AttrDef<owner, name, ownTraits>;
 
 // Parameters
 
@@ -84,6 +92,7 @@ class DefaultValuedParameter<string type, string value, string text = "">
 class OptionalParameter<string type, string text = ""> : DefaultValuedParameter<type, "{}", text>;
 class StringRefParameter<string text = "", string value = "">
     : DefaultValuedParameter<"::llvm::StringRef", value, text>;
+class APIntParameter<string text> : AttrOrTypeParameter<"::llvm::APInt", text>;
 class APFloatParameter<string text> : AttrOrTypeParameter<"::llvm::APFloat", text>;
 class ArrayRefParameter<string element, string text = "">
     : AttrOrTypeParameter<"::llvm::ArrayRef<" # element # ">", text>;

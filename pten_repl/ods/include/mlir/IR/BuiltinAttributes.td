@@ -17,5 +17,9 @@ def Builtin_IntegerAttr : _BuiltinAttr<"IntegerAttr", "integer attribute">;
 def Builtin_StringAttr : _BuiltinAttr<"StringAttr", "string attribute">;
 def Builtin_SymbolRefAttr : _BuiltinAttr<"SymbolRefAttr", "symbol reference attribute">;
 def Builtin_TypeAttr : _BuiltinAttr<"TypeAttr", "type attribute">;
+def Builtin_DenseArray : _BuiltinAttr<"DenseArrayAttr", "dense array attribute">;
+def Builtin_IntegerSetAttr : _BuiltinAttr<"IntegerSetAttr", "integer set attribute">;
+def Builtin_UnitAttr : _BuiltinAttr<"UnitAttr", "unit attribute">;
+def StridedLayoutAttr : _BuiltinAttr<"StridedLayoutAttr", "strided layout attribute">;
 
 #endif

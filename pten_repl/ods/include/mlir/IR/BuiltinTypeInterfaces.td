@@ -7,5 +7,8 @@ include "mlir/IR/OpBase.td"
 
 def ShapedTypeInterface : TypeInterface<"ShapedType">;
 def MemRefElementTypeInterface : TypeInterface<"MemRefElementTypeInterface">;
+def FloatTypeInterface : TypeInterface<"FloatType">;
+def PtrLikeTypeInterface : TypeInterface<"PtrLikeTypeInterface">;
+def VectorElementTypeInterface : TypeInterface<"VectorElementTypeInterface">;
 
 #endif

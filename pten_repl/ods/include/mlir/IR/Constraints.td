@@ -7,6 +7,7 @@ include "mlir/IR/Utils.td"
 
 class Pred;
 class CPred<code test> : Pred { code predExpr = "(" # test # ")"; }
+def TruePred : CPred<"true">;
 
 class PredCombinerKind;
 def PredCombinerAnd : PredCombinerKind;
@@ -40,7 +41,10 @@ class _Each<string range, Pred test>
 
 class Constraint<Pred test, string text = ""> { Pred predicate = test; string summary = text; }
 class TypeConstraint<Pred test, string text = "", string cppClass = "::mlir::Type">
-    : Constraint<test, text> { string cppClassName = cppClass; }
+    : Constraint<test, text> {
+  string cppClassName = cppClass;
+  string cppType = cppClassName;
+}
 class AttrConstraint<Pred test, string text = ""> : Constraint<test, text>;
 class RegionConstraint<Pred test, string text = ""> : Constraint<test, text>;
 class SuccessorConstraint<Pred test, string text = ""> : Constraint<test, text>;

@@ -4,6 +4,7 @@
 #define PTEN_ENUM_ATTR
 
 include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/Properties.td"
 
 class EnumAttrCaseInfo<string cppName, int number, string keyword> {
   string symbol = cppName;
@@ -23,6 +24,8 @@ class EnumAttrInfo<string name, string text, I type, list<EnumAttrCaseInfo> case
   string underlyingToSymbolFnName;
   string stringToSymbolFnName;
   string symbolToStringFnName;
+  string parameterParser;
+  string parameterPrinter;
   bit genSpecializedAttr = true;
 }
 class EnumParameter<EnumAttrInfo info> : AttrParameter<info.cppType, "a case of " # info.className>;
@@ -45,13 +48,15 @@ class IntEnumAttr<I type, string name, string text, list<EnumAttrCaseInfo> cases
       !if(!empty(text), "allowed " # type.summary # " cases: " # !interleave(numbers, ", "),
                     text);
 }
+class IntEnumAttrCaseBase<I type, string cppName, string keyword, int number>
+    : EnumAttrCaseInfo<cppName, number, keyword>;
 class I32EnumAttrCase<string cppName, int number, string keyword = cppName>
     : EnumAttrCaseInfo<cppName, number, keyword>;
-class I32EnumAttr<string name, string text, list<I32EnumAttrCase> cases>
+class I32EnumAttr<string name, string text, list<EnumAttrCaseInfo> cases>
     : IntEnumAttr<I32, name, text, cases>;
 class I64EnumAttrCase<string cppName, int number, string keyword = cppName>
     : EnumAttrCaseInfo<cppName, number, keyword>;
-class I64EnumAttr<string name, string text, list<I64EnumAttrCase> cases>
+class I64EnumAttr<string name, string text, list<EnumAttrCaseInfo> cases>
     : IntEnumAttr<I64, name, text, cases>;
 
 // Any set of flags
@@ -64,10 +69,15 @@ class BitEnumAttrCaseBase<I type, string cppName, int number, string keyword = c
 class _Union<list<BitEnumAttrCaseBase> cases> {
   int value = !foldl(0, cases, all, case, !or(all, case.value));
 }
+class BitEnumAttrCaseBit<I type, string cppName, int position, string keyword = cppName>
+    : BitEnumAttrCaseBase<type, cppName, !shl(1, position), keyword>;
+class BitEnumCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases, string keyword = cppName>
+    : BitEnumAttrCaseBase<I64, cppName, _Union<cases>.value, keyword>;
 class BitEnumAttr<I type, string name, string text, list<BitEnumAttrCaseBase> cases>
     : EnumAttrInfo<name, text, type, cases> {
   string separator = "|";
   bit printBitEnumPrimaryGroups = false;
+  bit printBitEnumQuoted;
   let predicate = And<[_Number<"IntegerAttr", type>.predicate,
                        CPred<"!($_self.getValue().getZExtValue() & ~"
                            # _Union<cases>.value # ")">]>;
@@ -120,5 +130,16 @@ class I64BitEnumAttrCaseGroup<string cppName, list<BitEnumAttrCaseBase> cases,
     : I64BitEnumAttrCase<cppName, _Union<cases>.value, keyword>;
 class I64BitEnumAttr<string name, string text, list<BitEnumAttrCaseBase> cases>
     : BitEnumAttr<I64, name, text, cases>;
+
+// As properties
+
+class EnumProp<EnumAttrInfo info> : Property<info.cppType, info.summary> { EnumAttrInfo enum = info; }
+class EnumPropWithAttrForm<EnumAttrInfo info, Attr form> : EnumProp<info> {
+  Attr attrForm = form;
+  bit storeInCustomAttribute;
+}
+class NamedEnumProp<EnumAttrInfo info, string keyword> : EnumProp<info>;
+class NamedEnumPropWithAttrForm<EnumAttrInfo info, string keyword, Attr form>
+    : EnumPropWithAttrForm<info, form>;
 
 #endif

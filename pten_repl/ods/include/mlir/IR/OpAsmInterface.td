@@ -6,5 +6,9 @@
 include "mlir/IR/OpBase.td"
 
 def OpAsmOpInterface : OpInterface<"OpAsmOpInterface">;
+def OpAsmAttrInterface : AttrInterface<"OpAsmAttrInterface">;
+def OpAsmTypeInterface : TypeInterface<"OpAsmTypeInterface">;
+
+class ResourceHandleParameter<string type, string text = ""> : AttrOrTypeParameter<type, text>;
 
 #endif

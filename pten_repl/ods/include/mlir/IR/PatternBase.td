@@ -27,5 +27,12 @@ class NativeCodeCall<string call, int count = 1> {
   int numReturns = count;
 }
 class NativeCodeCallVoid<string call> : NativeCodeCall<call, 0>;
+def HasNoUseOf : Constraint<CPred<"$_self.use_empty()">, "has no use">;
+class ConstantLikeMatcher<AttrConstraint value> : NativeCodeCall<"m_Constant">;
+class ConstantEnumCase<Attr attribute, string case> : ConstantAttr<attribute, case>;
+class ConstF32Attr<string value> : ConstantAttr<F32Attr, value>;
+def ConstBoolAttrFalse : ConstantAttr<BoolAttr, "false">;
+def ConstBoolAttrTrue : ConstantAttr<BoolAttr, "true">;
+def ConstUnitAttr : ConstantAttr<UnitAttr, "unit">;
 
 #endif

@@ -7,5 +7,6 @@ include "mlir/IR/OpBase.td"
 
 def CallOpInterface : OpInterface<"CallOpInterface">;
 def CallableOpInterface : OpInterface<"CallableOpInterface">;
+def ArgAndResultAttrsOpInterface : OpInterface<"ArgAndResultAttrsOpInterface">;
 
 #endif

@@ -9,5 +9,8 @@ def BranchOpInterface : _Verifying<"BranchOpInterface">;
 def RegionBranchOpInterface : _Verifying<"RegionBranchOpInterface">;
 def RegionBranchTerminatorOpInterface : _Verifying<"RegionBranchTerminatorOpInterface">;
 def ReturnLike : _Native;
+def SelectLikeOpInterface : OpInterface<"SelectLikeOpInterface">;
+def WeightedBranchOpInterface : _Verifying<"WeightedBranchOpInterface">;
+def WeightedRegionBranchOpInterface : _Verifying<"WeightedRegionBranchOpInterface">;
 
 #endif

@@ -11,5 +11,6 @@ def DataLayoutSpecInterface : AttrInterface<"DataLayoutSpecInterface">;
 def DataLayoutTypeInterface : TypeInterface<"DataLayoutTypeInterface">;
 def TargetDeviceSpecInterface : AttrInterface<"TargetDeviceSpecInterface">;
 def TargetSystemSpecInterface : AttrInterface<"TargetSystemSpecInterface">;
+def DLTIQueryInterface : AttrInterface<"DLTIQueryInterface">;
 
 #endif

@@ -48,5 +48,7 @@ def ConditionallySpeculatable : OpInterface<"ConditionallySpeculatable">;
 def AlwaysSpeculatable : _Native;
 def RecursivelySpeculatable : NativeOpTrait<"RecursivelySpeculatableImplTrait">;
 def Pure : TraitList<[AlwaysSpeculatable, NoMemoryEffect]>;
+def AlwaysSpeculatableImplTrait : _Native;
+def RecursivelySpeculatableImplTrait : _Native;
 
 #endif
