@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from pten_repl.ir.diagnostics import PtenError
+from pten_repl.ir.diagnostics import PtenError, kind_of
 
 if TYPE_CHECKING:
     from pten_repl.ir.abstract import Abstract, AbstractAttribute, AbstractType
@@ -57,7 +57,7 @@ def plain(value: Any) -> Any:
         if isinstance(value, kind):
             return kind(value)
     raise PtenError(
-        f"a {type(value).__name__} cannot be a parameter of a type or an attribute",
+        f"{kind_of(value)} cannot be a parameter of a type or an attribute",
         hint="use numbers, strings, bytes, None, types, attributes, or tuples of these",
     )
 
