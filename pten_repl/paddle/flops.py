@@ -8,7 +8,7 @@ from typing import Any
 from pten_repl.execute.entry import find_entry
 from pten_repl.ir.definitions import ValueDef
 from pten_repl.ir.diagnostics import PtenError
-from pten_repl.ir.operation import Operation, Value
+from pten_repl.ir.operation import Block, Operation, Value
 from pten_repl.ir.program import Program
 from pten_repl.ir.rules import TypeRule
 from pten_repl.ir.types import DYNAMIC, TensorType, TupleType, shapes_agree
@@ -22,45 +22,65 @@ from pten_repl.tensors.operands import HostOperand, per_operand
 def count_flops(program: Program, shapes: Mapping[str, Dims | None]) -> tuple[Counter[str], int]:
     """FLOPs by the op's name, for inputs of these shapes, and how many ops could not be counted."""
     copy = program.clone()
-    narrowed: set[Value] = set()
-    for name, value in find_entry(copy).inputs.items() if shapes else ():
-        if isinstance(value.type, TensorType):
-            given = TensorType.get(copy.context, shapes[name], value.type.element_type, None)
-            _narrow(value, given, narrowed)
+    if shapes:
+        entry = find_entry(copy)
+        for name, value in entry.inputs.items():
+            if isinstance(value.type, TensorType):
+                _narrow(
+                    value, TensorType.get(copy.context, shapes[name], value.type.element_type, None)
+                )
+        _narrow_block(entry.block)
     flops, uncounted = Counter[str](), 0
     for op in copy.walk():
-        if not narrowed.isdisjoint(op.operands) and (rule := op.definition.rule(TypeRule)):
-            with contextlib.suppress(PtenError):
-                inferred = rule.result_types(op.definition, op.operands, op.attributes)
-                for result, type_ in zip(op.results, inferred, strict=False):
-                    _narrow(result, type_, narrowed)
-            narrowed.update(op.results)  # A shape's elements may be known though its type was.
-        try:
-            flops[op.name] += flops_of(op)
-        except PtenError:
+        if (count := flops_of(op)) is None:
             uncounted += 1
+        else:
+            flops[op.name] += count
     return flops, uncounted
 
 
-def flops_of(op: Operation) -> int:
+def flops_of(op: Operation) -> int | None:
+    """None where it depends on a size that only a run can tell."""
     known = paddle_op(op.definition)
     if known is None or known.flops is None:
         return 0
     groups = op.definition.split("operand", op.operands, op.attributes)
-    operands = per_operand(op.definition.operands, groups, _described_operand)
     attrs = op.definition.python_attributes(op.attributes)
     try:
+        operands = per_operand(op.definition.operands, groups, _described_operand)
         return int(known.flops(_described(op.results[0].type), *operands, **attrs))
-    except (
-        TypeError,
-        ValueError,
-        IndexError,
-        ZeroDivisionError,
-    ):  # A size is computed at run time.
-        raise PtenError("its cost is not known before it runs") from None
+    except (PtenError, TypeError, ValueError, IndexError, ZeroDivisionError):
+        return None
 
 
-def _narrow(value: Value, type_: Type, narrowed: set[Value]) -> None:
+def _narrow_block(block: Block) -> None:
+    """Infer types again from what is now known. A loop's body gets those of its first pass."""
+    for op in block.ops:
+        if op.name in ("pd_op.if", "pd_op.while"):
+            _narrow_regions(op)
+        elif op.operands and (rule := op.definition.rule(TypeRule)):
+            with contextlib.suppress(PtenError):
+                inferred = rule.result_types(op.definition, op.operands, op.attributes)
+                for result, type_ in zip(op.results, inferred, strict=False):
+                    _narrow(result, type_)
+
+
+def _narrow_regions(op: Operation) -> None:
+    """A result is known where all the ways to it agree: both branches, or no pass and one."""
+    firsts = op.operands[1:]
+    ways = [firsts] if op.name == "pd_op.while" else []
+    for body in (block for region in op.regions for block in region.blocks):
+        for argument, first in zip(body.arguments, firsts, strict=False):
+            _narrow(argument, first.type)
+        _narrow_block(body)
+        if body.last:
+            ways.append(body.last.operands[-len(op.results) :])
+    for result, *values in zip(op.results, *ways, strict=False):
+        if len({value.type for value in values}) == 1:
+            _narrow(result, values[0].type)
+
+
+def _narrow(value: Value, type_: Type) -> None:
     old = value.type
     if isinstance(old, TensorType) and isinstance(type_, TensorType):
         if type_.shape is not None and shapes_agree(old.shape, type_.shape):
@@ -68,7 +88,6 @@ def _narrow(value: Value, type_: Type, narrowed: set[Value]) -> None:
             value.type = TensorType.get(old.context, tuple(dims), old.element_type, None)
     elif isinstance(old, TupleType) and isinstance(type_, TupleType):
         value.type = type_
-    narrowed.add(value)
 
 
 def _described_operand(defined: ValueDef, value: Value) -> Any:

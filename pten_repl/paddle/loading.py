@@ -50,16 +50,22 @@ def load(path: str | os.PathLike[str], *, context: IrContext | None = None) -> A
 
 
 def looks_like_pir(text: str) -> bool:
-    """Whether an op's results stand in parentheses, as they never do in MLIR."""
+    """Whether it is JSON, or an op's results stand in parentheses, as they never do in MLIR."""
+    if _is_json(text):
+        return True
     starts = re.finditer(r'\((?:%\w+(?:, ?%\w+)*)?\) ?= ?"\w', text)
     before = (text[text.rfind("\n", 0, each.start()) + 1 : each.start()] for each in starts)
     return any('"' not in line and "//" not in line for line in itertools.islice(before, 100))
 
 
 def read_pir_text(source: Source, context: IrContext | None = None) -> Program:
-    """PIR as Paddle prints it, whole or in part, with or without a log's lines around it."""
-    program: Program = pkgutil.resolve_name(_READ_PIR_TEXT)(source, context or current_context())
-    return _with_weights(program, Weights({}))
+    """PIR's JSON, or PIR as Paddle prints it: whole or in part, among a log's lines or not."""
+    read = pkgutil.resolve_name(_READ_JSON if _is_json(source.text) else _READ_PIR_TEXT)
+    return _with_weights(read(source, context or current_context()), Weights({}))
+
+
+def _is_json(text: str) -> bool:
+    return bool(re.match(r'\s*\{\s*"[^"]*"\s*:', text))
 
 
 def _load_json(path: Path, context: IrContext) -> Program:
@@ -93,9 +99,21 @@ def _with_paddles_weights(program: Program, path: Path) -> Program:
         found = Weights({})
     elif combined := locating.combined_weights(path):
         found = weights.read_combined(combined, wanted)
+    elif checkpoint := _checkpoint(path, wanted):
+        found = Weights(checkpoint)
     else:
         found = weights.read_separate(path, wanted)
     return _with_weights(program, found)
+
+
+def _checkpoint(program: Path, wanted: weights.Wanted) -> dict[str, Any] | None:
+    """What `paddle.static.save` puts beside a program. A layer's state dict has other names."""
+    path = locating.beside(locating.prefix_of(program), ".pdparams")
+    found = read_pickle(path) if path.is_file() else None
+    if not isinstance(found, dict) or found.keys().isdisjoint(wanted):
+        return None
+    tensors = {name: item for name, item in found.items() if isinstance(item, DenseTensor)}
+    return weights.by_name(tensors, wanted, path)
 
 
 def _with_weights(program: Program, found: Weights) -> Program:
@@ -148,8 +166,6 @@ def _by_content(path: Path, head: bytes) -> _Reader:
         return _BY_SUFFIX[".npz"]
     if head.startswith(b"\x80") or path.suffix in (".pdparams", ".pdopt", ".pkl", ".pickle"):
         return _load_pickle
-    if re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', head):
-        return _load_json
     if b"\0" not in head or head.startswith(b"ML\xefR"):
         return _load_text
     raise PtenError("this file is in no format that pten reads", at=str(path), hint=_FORMATS)

@@ -18,16 +18,8 @@ from pten_repl.tensors.interop import is_array
 
 _WRITE_JSON = "pten_repl.paddle.pir.json_writer:pir_json"  # By name: it brings in `pd_op`.
 _TENSOR_SUFFIXES = (".npy", ".npz", ".safetensors", ".tensor")
-_UNWRITTEN_SUFFIXES = (
-    ".pdmodel",
-    ".pdiparams",
-    ".pdparams",
-    ".onnx",
-    ".txt",
-    ".pir",
-    ".pt",
-    ".pkl",
-)
+_PADDLES_SUFFIXES = (".pdmodel", ".pdiparams", ".pdparams", ".pir")
+_UNWRITTEN_SUFFIXES = (*_PADDLES_SUFFIXES, ".onnx", ".txt", ".pt", ".pkl")
 
 _Files = dict[Path, Callable[[BinaryIO], object]]
 """Each file, with what writes it."""

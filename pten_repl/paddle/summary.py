@@ -10,7 +10,7 @@ from typing import Any
 
 from pten_repl.execute.entry import ends_block, find_entry, is_function
 from pten_repl.ir import traits
-from pten_repl.ir.diagnostics import PtenError, did_you_mean, shortened
+from pten_repl.ir.diagnostics import PtenError, did_you_mean, kind_of, shortened
 from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.program import Program
 from pten_repl.ir.services import Displayable
@@ -80,12 +80,15 @@ class Summary(Displayable):
         return not self.cannot_run and not self.missing_weights
 
 
-def summary(program: Program, shapes: Mapping[str, Sequence[int]] | None = None) -> Summary:
+def summary(program: Program, shapes: Mapping[str, Any] | None = None) -> Summary:
     """Describe a program of any dialect, without running it or reading its weights.
 
-    FLOPs are for a batch of one, or for the inputs' `shapes`, by name.
+    FLOPs are for a batch of one, or for the inputs' `shapes`: by name, each a shape or an array.
     """
     check_is_program(program)
+    if not isinstance(shapes, Mapping | None):
+        hint = 'name each input, as in {"x": [1, 3, 640, 640]}'
+        raise PtenError(f"shapes must be a dict, not {kind_of(shapes)}", hint=hint)
     ops = list(program.walk())[1:]
     inputs, outputs = _ports(program)
     assumed = _assumed_shapes(inputs, shapes or {})
@@ -137,19 +140,19 @@ def _port(name: str, value: Value) -> Port:
 
 
 def _assumed_shapes(inputs: Sequence[Port], given: Mapping[str, Any]) -> dict[str, Dims | None]:
-    assumed = {port.name: port.shape for port in inputs}
-    for name, dims in assumed.items():
-        if dims and dims[0] == DYNAMIC:
-            assumed[name] = (1, *dims[1:])
-    declared = {port.name: port for port in inputs}
+    """An open batch that is not given is that of the first input that gives one, or else 1."""
+    ports, stated = {port.name: port for port in inputs}, {}
     for name, dims in given.items():
-        if name not in declared:
-            hint = did_you_mean(name, declared, f"its inputs are {', '.join(declared) or 'none'}")
+        if name not in ports:
+            hint = did_you_mean(name, ports, f"its inputs are {', '.join(ports) or 'none'}")
             raise PtenError(f"the program has no input {name!r}", hint=hint)
-        assumed[name] = dims = as_dims(getattr(dims, "shape", dims), "a shape")
-        if not shapes_agree(declared[name].shape, dims):
-            raise PtenError(f"input {name!r} is a {declared[name].type}, not {list(dims)}")
-    return assumed
+        stated[name] = dims = as_dims(getattr(dims, "shape", dims), "a shape")
+        if not shapes_agree(ports[name].shape, dims):
+            raise PtenError(f"input {name!r} is a {ports[name].type}, not {list(dims)}")
+    batched = {port.name: port.shape for port in inputs if port.shape and port.shape[0] == DYNAMIC}
+    batch = next((stated[name][0] for name in batched if name in stated), 1)
+    filled = {name: (batch, *dims[1:]) for name, dims in batched.items()}
+    return {port.name: port.shape for port in inputs} | filled | stated
 
 
 def _obstacles(ops: Sequence[Operation]) -> tuple[Obstacle, ...]:

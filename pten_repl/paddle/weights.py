@@ -88,9 +88,7 @@ def read_separate(model: Path, wanted: Wanted) -> Weights:
     return Weights.on_demand(found)
 
 
-def by_name(
-    found: Mapping[str, StoredTensor], wanted: Wanted, path: Path
-) -> dict[str, StoredTensor]:
+def by_name(found: Mapping[str, Any], wanted: Wanted, path: Path) -> dict[str, Any]:
     for name, spec in wanted.items():
         if name not in found:
             raise PtenError(f"it lacks parameter {name!r}", at=str(path), hint=_MISMATCH)

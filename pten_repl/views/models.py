@@ -6,6 +6,7 @@ from rich.text import Text
 from pten_repl.ir.diagnostics import counted
 from pten_repl.paddle.summary import Port, Summary
 from pten_repl.tensors.backends import format_bytes
+from pten_repl.tensors.meta import Dims
 from pten_repl.views import theme
 from pten_repl.views.describing import describe
 from pten_repl.views.highlighting import ir_text
@@ -35,14 +36,30 @@ def _facts(summary: Summary) -> list[tuple[str, object]]:
         held = counted(summary.parameter_tensors, "tensor")
         size = format_bytes(summary.parameter_bytes)
         rows.append(("parameters", f"{summary.parameter_count:,} in {held}, {size}"))
-    if summary.flops or summary.uncounted_ops:
-        shapes = ", ".join(
-            f"{name} {list(dims or ())}" for name, dims in summary.flops_shapes.items()
-        )
-        uncounted = f", without {counted(summary.uncounted_ops, 'op')} of unknown shape"
-        basis = f"  for {shapes}{uncounted * bool(summary.uncounted_ops)}"
-        rows.append(("cost", Text.assemble(f"{_scaled(summary.flops)}FLOPs", faint(basis))))
-    return rows
+    return rows + (_cost(summary) if summary.flops or summary.uncounted_ops else [])
+
+
+def _dims(dims: Dims | None, gap: str) -> str:
+    return (
+        f"[{gap.join('?' if dim < 0 else str(dim) for dim in dims)}]" if dims is not None else "?"
+    )
+
+
+def _cost(summary: Summary) -> list[tuple[str, object]]:
+    shapes, amount = summary.flops_shapes, f"{_scaled(summary.flops)}FLOPs"
+    shown, rest = first_of(list(shapes), 8)
+    given = ", ".join(f"{name} {_dims(shapes[name], ', ')}" for name in shown) + ", …" * bool(rest)
+    basis = faint(f"  for {given}" if given else "")
+    if not summary.uncounted_ops:
+        return [("cost", Text.assemble(amount, basis))]
+    left_out = counted(summary.uncounted_ops, "op")
+    if unsized := [name for name in shown if min(shapes[name] or [0]) < 0]:
+        example = " ".join(f"{name}={_dims(shapes[name], ',')}" for name in unsized)
+        why = f"to count {left_out}, fill in the sizes: summary MODEL {example}"
+    else:
+        why = f"only a run can tell the sizes in {left_out}"
+    amount = f"at least {amount}" if summary.flops else "not known"
+    return [("cost", Text.assemble(amount, basis)), ("", faint(why))]
 
 
 def _ops_table(summary: Summary) -> RenderableType:

@@ -168,3 +168,16 @@ def test_importing_brings_in_neither_protobuf_nor_the_ops():
         "assert 'google.protobuf' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, MLP], check=True)
+
+
+def test_weights_may_be_a_static_checkpoint_but_not_a_layers_state(tmp_path):
+    named = {name: tensor.numpy() for name, tensor in load(MLP).weights.items()}
+    shutil.copy(MLP / "model.json", tmp_path)
+    (tmp_path / "model.pdparams").write_bytes(pickle.dumps(named))
+    assert_matches(load(tmp_path), MLP)
+    del named["linear_1.b_0"]
+    (tmp_path / "model.pdparams").write_bytes(pickle.dumps(named))
+    with pytest.raises(PtenError, match=r"model\.pdparams.*lacks parameter 'linear_1\.b_0'"):
+        load(tmp_path)
+    (tmp_path / "model.pdparams").write_bytes(pickle.dumps({"0.weight": np.ones(2)}))
+    assert not load(tmp_path).weights

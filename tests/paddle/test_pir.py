@@ -140,3 +140,20 @@ def test_saving_keeps_paddles_marks_and_kinds(tmp_path, folder):
     saved = [comparable(node) for node in top_ops(tmp_path / "model.json")]
     for name, attributes in map(comparable, top_ops(folder / "model.json")):
         assert (name, attributes) in saved
+
+
+def test_a_list_of_integers_is_saved_as_one(tmp_path):
+    """Paddle leaves the dtype of a Python list's array open, and refuses a wrong one."""
+    line = '(%0) = "pd_op.create_array" () {dtype:Undefined} : () -> pd_op.tensor_array<i64>'
+    count = '(%1) = "pd_op.array_length" (%0) {} : (pd_op.tensor_array<i64>) -> tensor<1xi64>'
+    program = pasted(f"{line}\n{count}")
+    assert str(program.body.last.result.type) == "tensor<1xi64>"
+    save(program, tmp_path / "m")
+    stated = {each["N"]: each["AT"]["D"] for each in top_ops(tmp_path / "m.json")[0]["A"]}
+    assert stated == {"dtype": "int64"}
+
+
+def test_json_may_come_as_text():
+    text = (MLP / "model.json").read_text()
+    assert looks_like_pir(text)
+    assert pasted(text).text() == load(MLP).text()

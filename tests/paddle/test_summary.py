@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from pten_repl.ir.diagnostics import PtenError
-from pten_repl.paddle.loading import load
+from pten_repl.ir.source import Source
+from pten_repl.paddle.loading import load, read_pir_text
 from pten_repl.paddle.summary import Port, summary
 from pten_repl.text.parsing import parse
 from tests.paddle.recorded import LENET, MLP, SPLIT
@@ -59,3 +61,34 @@ def test_missing_weights_are_listed():
 def test_a_library_of_functions_has_no_inputs():
     found = summary(parse("func.func @a(%x: i8) { return }\nfunc.func @b() { return }"))
     assert (found.inputs, found.op_count, found.can_run) == ((), 4, True)
+
+
+LOOP = """
+(%1) = "pd_op.less_than" (%i, %n) {} : (tensor<i64>, tensor<i64>) -> tensor<b>
+(%2) = "pd_op.relu" (%x) {} : (tensor<-1x-1xf32>) -> tensor<-1x-1xf32>
+(%3) = "pd_op.while" (cond=%1, inputs=%2) {
+^%arg_0
+  (%4) = "pd_op.matmul" (%arg_0, %arg_0) {} : (SQUARE, SQUARE) -> SQUARE
+  () = "cf.yield" (%1, %4) {} : (tensor<b>, SQUARE) ->
+}
+(%5) = "pd_op.matmul" (%3, %y) {} : (SQUARE, tensor<-1x2xf32>) -> tensor<-1x2xf32>
+""".replace("SQUARE", "tensor<-1x-1xf32>")
+
+
+def test_shapes_reach_through_a_loop_and_one_batch_serves_all_inputs():
+    found = summary(read_pir_text(Source(LOOP, "log")), {"x": np.zeros((3, 3))})
+    assert found.flops_shapes["y"] == (3, 2)
+    assert (found.flops, found.uncounted_ops) == (2 * 3 * 3 * 3 + 2 * 3 * 3 * 2, 0)
+
+
+def test_shapes_go_by_name():
+    with pytest.raises(PtenError, match="shapes must be a dict"):
+        summary(load(MLP), [[2, 20]])
+
+
+def test_the_view_says_when_flops_are_partial_and_how_to_count_them():
+    program = read_pir_text(Source(LOOP, "log"))
+    shown = " ".join(summary(program)._repr_mimebundle_()["text/plain"].split())
+    assert "cost not known" in shown
+    assert "to count 2 ops, fill in the sizes: summary MODEL x=[1,?]" in shown
+    assert "90 FLOPs" in summary(program, {"x": [3, 3]})._repr_mimebundle_()["text/plain"]

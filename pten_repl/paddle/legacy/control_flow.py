@@ -44,10 +44,8 @@ class ControlFlow:
             raise PtenError(f"its blocks nest deeper than {MAX_NESTING}")
         if type(index) is not int or not 0 <= index < len(desc.blocks) or index in self._reads:
             raise PtenError(f"an op has block {index!r}, which is missing or is another op's")
-        reads, written = self._reads[index], self._written[index] = (
-            Counter[str](),
-            dict[str, None](),
-        )
+        reads = self._reads[index] = Counter[str]()
+        written = self._written[index] = {}
         for op in desc.blocks[index].ops:
             reads.update(op.reads())
             written |= dict.fromkeys(op.writes())

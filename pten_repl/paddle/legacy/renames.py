@@ -37,6 +37,8 @@ cummin -> cummin > out indices
 deformable_conv,deformable_conv_v1 -> deformable_conv Input Offset Filter Mask
 determinant -> det
 diag_v2 -> diag
+eigh -> eigh > Eigenvalues Eigenvectors
+eigvalsh -> eigvalsh > Eigenvalues
 einsum -> einsum Operands* > Out
 elementwise_fmax -> fmax
 elementwise_fmin -> fmin
@@ -49,6 +51,9 @@ fill_any_like -> full_like
 flatten_contiguous_range -> flatten
 gather -> gather X Index Axis|=axis
 gaussian_random -> gaussian
+graph_send_recv -> send_u_recv X Src_index Dst_index Out_size|=out_size > Out
+graph_send_ue_recv -> send_ue_recv X Y Src_index Dst_index Out_size|=out_size > Out
+graph_send_uv -> send_uv
 grid_sampler -> grid_sample
 group_norm -> group_norm > Y Mean Variance
 hard_shrink -> hardshrink
@@ -71,11 +76,14 @@ logspace -> logspace Start Stop Num Base
 lookup_table_v2 -> embedding Ids W
 lrn -> lrn > Out
 matmul_v2 -> matmul transpose_x<-trans_x transpose_y<-trans_y
+matrix_nms -> matrix_nms BBoxes Scores > Out Index RoisNum
 max_pool2d_with_index -> max_pool2d_with_index > Out Mask
 max_pool3d_with_index -> max_pool3d_with_index > Out Mask
 meshgrid -> meshgrid X*
 mode -> mode > Out Indices
+mul -> matmul_with_flatten
 multiplex -> multiplex X* Ids
+multiclass_nms3 -> multiclass_nms3 BBoxes Scores RoisNum > Out Index NmsRoisNum
 nanmedian -> nanmedian > Out MedianIndex
 nll_loss -> nll_loss > Out Total_weight
 nms -> nms Boxes threshold<-iou_threshold
@@ -84,6 +92,7 @@ one_hot_v2 -> one_hot X depth_tensor|=depth
 pad3d -> pad3d X Paddings|=paddings pad_value<-value
 pool2d -> pool2d X =ksize
 print -> print In
+prior_box -> prior_box > Boxes Variances
 put_along_axis -> put_along_axis Input Index Value
 reshape,reshape2 -> reshape X ShapeTensor*|Shape|=shape
 reverse -> flip
@@ -108,6 +117,7 @@ unique -> unique > Out Indices Index Counts
 unique_consecutive -> unique_consecutive > Out Index Counts
 unpool -> unpool padding<-paddings
 unsqueeze,unsqueeze2 -> unsqueeze X AxesTensorList*|AxesTensor|=axes
+viterbi_decode -> viterbi_decode Input Transition Length
 where_index -> nonzero
 """
 # Paddle 3 gave these names to ops that mean something else.

@@ -192,29 +192,16 @@ def _gather(call: Call) -> Outputs:
 
 @rule("flatten", "flatten2")
 def _flatten(call: Call) -> Value:
-    return _as_matrix(call, call["X"], call.attrs.get("axis", 1))
-
-
-def _as_matrix(call: Call, x: Value, axis: int) -> Value:
+    """A matrix, whose rows are the dims before `axis`."""
+    x, axis = call["X"], call.attrs.get("axis", 1)
     rank = len(dims_of(x))
-    if rank - axis != 1:
-        x = (
-            call("flatten", x, start_axis=axis, stop_axis=-1)
-            if axis < rank
-            else call("unsqueeze", x, [-1])
-        )
-    if axis != 1:
-        x = (
-            call("flatten", x, start_axis=0, stop_axis=axis - 1)
-            if axis
-            else call("unsqueeze", x, [0])
-        )
-    return x
-
-
-@rule("mul")
-def _mul(call: Call) -> Outputs:
-    return renamed(call, Rename("matmul_with_flatten"))
+    if axis == rank:
+        x = call("unsqueeze", x, [-1])
+    elif axis < rank - 1:
+        x = call("flatten", x, start_axis=axis, stop_axis=-1)
+    if axis == 0:
+        return call("unsqueeze", x, [0])
+    return call("flatten", x, start_axis=0, stop_axis=axis - 1) if axis > 1 else x
 
 
 @rule("matmul")
@@ -223,6 +210,37 @@ def _matmul(call: Call) -> Value:
     (product,) = renamed(call)["Out"]
     alpha = call.attrs.get("alpha", 1.0)
     return product if alpha == 1 else call("scale", product, alpha)
+
+
+@rule("fc")
+def _fully_connected(call: Call) -> Value:
+    call.require(padding_weights=False)
+    columns = call.attrs.get("in_num_col_dims", 1)
+    out = call("matmul_with_flatten", call["Input"], call["W"], x_num_col_dims=columns)
+    if bias := call.first("Bias"):
+        out = call("add", out, bias)
+    activation = call.attrs.get("activation_type")
+    return call(activation, out) if activation else out
+
+
+@rule("quantize_linear", "dequantize_linear")
+def _quantization(call: Call) -> Outputs:
+    """Paddle 3 wants the observer's two sums, which only training uses."""
+    sums = [
+        call.first(slot) or call("full", shape=[1], value=0.0) for slot in ("InAccum", "InState")
+    ]
+    top = call.attrs.get("qmax", 2 ** min(call.attrs.get("bit_length", 8) - 1, 31) - 1)
+    given = {"in_accum": sums[0], "in_state": sums[1], "qmax": top}
+    return renamed(call, qmin=call.attrs.get("qmin", -top - 1), **given)
+
+
+@rule("multiclass_nms", "multiclass_nms2")
+def _multiclass_nms(call: Call) -> Outputs:
+    """These tell the number of each image's boxes by a LoD."""
+    rename = Rename("multiclass_nms3", ("BBoxes", "Scores"), outputs=("Out", "Index", "Counts"))
+    made = renamed(call, rename)
+    offsets = call("pad", call("cumsum", made["Counts"][0], 0), 0, paddings=[1, 0])
+    return {slot: [call("lod_reset", made[slot][0], offsets)] for slot in call.legacy.outputs}
 
 
 @rule("lookup_table")

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.ir.attributes import ArrayAttr, DictionaryAttr, StringAttr
 from pten_repl.ir.context import IrContext
 from pten_repl.ir.conversion import to_attribute
 from pten_repl.ir.definitions import SEGMENT_SIZES, Arity, OpDef
 from pten_repl.ir.diagnostics import PtenError, counted
-from pten_repl.ir.elements import DenseArrayAttr, element_type
+from pten_repl.ir.elements import DenseArrayAttr, dtype_of, element_type
 from pten_repl.ir.locations import NameLoc
 from pten_repl.ir.operation import Block, Operation, Region, Value
 from pten_repl.ir.program import Program, new_module
@@ -90,6 +91,13 @@ class Assembler:
             definition = self.context.find_op("builtin.parameter")
             kept = {"persistable": self.flags(True), "trainable": self.flags(False)}
             attributes = {"parameter_name": attributes.get("name", self.flags()), **kept}
+        if definition.name == "pd_op.create_array":
+            # A Python list's dtype is learnt from what is appended, and only its type is told.
+            array = next(iter(result_types), None)
+            if isinstance(array, TensorArrayType) and (
+                dtype := dtype_of(array.element.element_type)
+            ):
+                attributes["dtype"] = StringAttr.get(self.context, dtype.name)
         layer = attributes.pop("struct_name", None)
         learns = self._drop_usual_flags(definition, operands, attributes, result_types)
         present = tuple([operand for operand in operands if operand is not None])

@@ -61,7 +61,8 @@ class _Corrector:
     def _inferred(self, op: Operation) -> Sequence[Type]:
         """Nothing, where the declared types have to be taken on trust."""
         types = [operand.type for operand in op.operands]
-        if any(isinstance(type_, TensorArrayType) for type_ in types):
+        takes_array = any(isinstance(type_, TensorArrayType) for type_ in types)
+        if takes_array and op.name != "pd_op.array_length":
             # An array's tensors may differ in all but their rank.
             return [_vague(result.type, keep_rank=True) for result in op.results]
         if any(map(lacks_rank, types)):
