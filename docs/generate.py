@@ -20,7 +20,7 @@ an operator that stands alone, so `x[0, :] * 2` is one argument. `{x}` and `$x` 
 magic returns its result, so `out = %pten run prog` works; `-o FILE` saves it too, and a final `;`
 hides it. A verb that is given no program takes the sitting's, which `op` builds.
 
-In terminal IPython a blank line ends a `%%pten` cell, unless the cell is pasted.
+In terminal IPython blank lines end a `%%pten` cell, unless the cell is pasted.
 
 In a shell, an argument is a path, and an input may also be a Python literal. An error exits with 1.
 JSON spells a NaN or an infinity as the string `"nan"`, `"inf"` or `"-inf"`.

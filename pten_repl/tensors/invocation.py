@@ -169,7 +169,7 @@ def _failure(
     notes = [f"its operands are {', '.join(shown[:8])}"] if shown else []
     filename = getattr(getattr(kernel.function, "__code__", None), "co_filename", None)
     own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == filename]
-    if own and not isinstance(error, PtenError):
+    if own and kernel.is_guarded and not isinstance(error, PtenError):
         place = f"{services.cell_name(own[-1].filename)}:{own[-1].lineno}"
         notes.append(f"its kernel was at {place}: {own[-1].line}")
     hint = getattr(error, "hint", None)

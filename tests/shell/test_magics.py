@@ -305,3 +305,9 @@ def test_an_interrupt_leaves_the_sitting_as_it_was(notebook):
     with pytest.raises(KeyboardInterrupt):
         notebook("%pten op b = pd_op.exp a * 2")
     assert len(notebook("a.program").body.ops) == 1
+
+
+def test_python_functions_see_a_result_as_the_tensor_that_it_is(notebook):
+    notebook("%pten op u = pten_dt.create_uninit_tensor.f32 shape=[2]")
+    with pytest.raises(pten.PtenError, match="uninitialised"):
+        notebook("pten.pd_op.relu(u)")
