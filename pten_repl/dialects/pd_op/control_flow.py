@@ -20,7 +20,7 @@ _CONDITION = ValueDef("cond", ANY_TENSOR)
 _RESULTS = (ValueDef("outs", arity=Arity.VARIADIC),)
 _TRAITS = (traits.RecursiveMemoryEffects, traits.SingleBlock, traits.NoTerminator)
 
-if_ = pd_op.add(
+if_ = pd_op.add_op(
     OpDef(
         "pd_op.if",
         (_CONDITION,),
@@ -44,7 +44,7 @@ def _(xp: ArrayModule, cond: DenseTensor, *, frame: Frame) -> list[Any]:
     return frame.run_region(frame.op.regions[0 if cond else 1])
 
 
-while_ = pd_op.add(
+while_ = pd_op.add_op(
     OpDef(
         "pd_op.while",
         (_CONDITION, ValueDef("inputs", arity=Arity.VARIADIC)),
@@ -82,7 +82,7 @@ def _require_yields(region: Region, count: int) -> None:
     require(yielded == count, f"a region must yield {counted(count, 'value')}, not {yielded}")
 
 
-select_input = pd_op.add(
+select_input = pd_op.add_op(
     OpDef(
         "pd_op.select_input",
         (ValueDef("mask", ANY_TENSOR), ValueDef("inputs", arity=Arity.VARIADIC)),

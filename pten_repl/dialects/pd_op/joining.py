@@ -23,7 +23,9 @@ from pten_repl.dialects.pd_op.shapes import (
 )
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
+from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.kernels import SharesLoD
+from pten_repl.tensors.lod import lod_from_lengths, lod_lengths
 from pten_repl.tensors.meta import UNKNOWN, Dims
 
 _X = (3, 4, 5)
@@ -31,7 +33,7 @@ _X = (3, 4, 5)
 
 @pd_op.op(Pure, SharesLoD, samples=[case([(2, 3), (2, 1), (2, 0)], -1), case([(2,), (3,)])])
 def concat(x: Tensors, axis: Scalar = 0) -> Meta:
-    """The tensors, end to end along `axis`."""
+    """The tensors, end to end along `axis`. Along the rows, their LoDs are joined too."""
     require(x and x[0].ndim, "it needs tensors of at least one dim")
     require_one_dtype(*x)
     if axis is None:
@@ -43,8 +45,12 @@ def concat(x: Tensors, axis: Scalar = 0) -> Meta:
 
 
 @concat.kernel
-def _(xp: ArrayModule, x: list[Array], axis: int) -> Array:
-    return xp.concatenate(x, axis)
+def _(xp: ArrayModule, x: list[DenseTensor], axis: int) -> DenseTensor:
+    out = xp.concatenate([each.array for each in x], axis)
+    if not x[0].lod or axis % out.ndim or len({len(each.lod) for each in x}) > 1:
+        return DenseTensor.wrap(out)
+    levels = zip(*(lod_lengths(each.lod) for each in x), strict=True)
+    return DenseTensor.wrap(out, lod_from_lengths(itertools.chain(*level) for level in levels))
 
 
 @pd_op.op(Pure, samples=[case([(2, 3), (2, 3)], axis=-1), case([(), (), ()])])
@@ -82,9 +88,10 @@ def _dim(x: Any, axis: int | None) -> int:
     return UNKNOWN if axis is None else int(x.shape[axis_of(axis, x.ndim)])
 
 
-def _cut(x: Array, axis: int, sizes: Dims) -> list[Array]:
+def _cut(x: DenseTensor, axis: int, sizes: Dims) -> list[DenseTensor]:
     bounds = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-    return [x[along(axis % x.ndim, slice(*pair))] for pair in bounds]
+    lod = x.lod if axis % x.ndim else ()
+    return [DenseTensor.wrap(x.array[along(axis % x.ndim, slice(*pair))], lod) for pair in bounds]
 
 
 @pd_op.op(Pure, samples=[case(_X, [1, -1, 2], 2), case(_X, [2, 1], 0)])
@@ -94,7 +101,7 @@ def split(x: Tensor, sections: IntArray, axis: Scalar = 0) -> Tensors:
 
 
 @split.kernel
-def _(xp: ArrayModule, x: Array, sections: Dims, axis: int) -> list[Array]:
+def _(xp: ArrayModule, x: DenseTensor, sections: Dims, axis: int) -> list[DenseTensor]:
     return _cut(x, axis, _section_sizes(_dim(x, axis), sections))
 
 
@@ -105,7 +112,7 @@ def split_with_num(x: Tensor, axis: Scalar = 0, *, num: int) -> Tensors:
 
 
 @split_with_num.kernel
-def _(xp: ArrayModule, x: Array, axis: int, *, num: int) -> list[Array]:
+def _(xp: ArrayModule, x: DenseTensor, axis: int, *, num: int) -> list[DenseTensor]:
     return _cut(x, axis, (divided(_dim(x, axis), num),) * num)
 
 

@@ -25,6 +25,7 @@ from pten_repl.dialects.pd_op.shapes import (
 )
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
+from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.kernels import SharesLoD
 from pten_repl.tensors.meta import UNKNOWN, Dims
 
@@ -138,10 +139,12 @@ def topk(
 
 @topk.kernel
 def _(
-    xp: ArrayModule, x: Array, k: int, *, axis: int, largest: bool, **_: bool
-) -> tuple[Array, ...]:
+    xp: ArrayModule, x: DenseTensor, k: int, *, axis: int, largest: bool, **_: bool
+) -> tuple[DenseTensor, ...]:
     _check_k(k, x.shape, axis, 0)
-    return _sorted(xp, x, axis, largest, slice(k))
+    lod = x.lod if axis_of(axis, x.ndim) else ()
+    found = _sorted(xp, x.array, axis, largest, slice(k))
+    return tuple(DenseTensor.wrap(each, lod) for each in found)
 
 
 @pd_op.op(Pure, results=["out", "indices"], samples=[case(_X, k=2), case(_X, axis=1, keepdim=True)])

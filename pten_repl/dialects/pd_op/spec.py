@@ -83,7 +83,7 @@ class PaddleOp(Op):
 class PaddleSpec(DialectSpec):
     ops: dict[str, PaddleOp]  # type: ignore[assignment]
 
-    def add(self, schema: OpDef, function: Function | None = None) -> PaddleOp:
+    def add_op(self, schema: OpDef, function: Function | None = None) -> PaddleOp:
         self.ops[schema.mnemonic] = op = PaddleOp(schema, function)
         return op
 
@@ -102,7 +102,7 @@ class PaddleSpec(DialectSpec):
 
         def decorate(function: Function) -> PaddleOp:
             schema = schema_of(f"pd_op.{name or function.__name__}", function, traits, results)
-            op = self.add(schema, function)
+            op = self.add_op(schema, function)
             vars(op).update(facts)
             if inplace:
                 op.twin = self._twin_of(op, facts)
@@ -131,7 +131,7 @@ class PaddleSpec(DialectSpec):
     def alias(self, name: str, op: PaddleOp, summary: str, **facts: Any) -> PaddleOp:
         """An op with the schema of `op`, and with the rules that `op` has by now."""
         schema = dataclasses.replace(op.schema, name=f"pd_op.{name}", summary=summary)
-        alias = self.add(schema, op.function)
+        alias = self.add_op(schema, op.function)
         vars(alias).update({"flops": op.flops, **facts})
         for rule in map(copy.copy, op.rules):
             rule.name = alias.name

@@ -96,3 +96,14 @@ def test_an_in_place_twin_computes_the_same_and_keeps_its_operand():
     x = tensor(np.float32([-1, 2]))
     assert pd_op.relu_(x).tolist() == [0, 2]
     assert x.tolist() == [-1, 2]
+
+
+def test_no_op_is_hidden_by_a_member_of_its_dialect():
+    assert [name for name, op in pd_op.ops.items() if getattr(pd_op, name) is not op] == []
+
+
+def test_rows_keep_their_lod():
+    x = tensor(np.arange(12.0).reshape(3, 4), lod=[[0, 1, 3]])
+    for each in (*pd_op.split(x, [1, 3], 1), *pd_op.topk(x, 2), pd_op.concat([x, x], 1)):
+        assert each.lod == x.lod
+    assert pd_op.concat([x, x], 0).lod == ((0, 1, 3, 4, 6),)
