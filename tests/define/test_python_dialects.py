@@ -160,7 +160,7 @@ def test_an_op_may_be_called_add():
     spec = pten.DialectSpec("sums")
     spec.op(name="add")(lambda x, y: x.meta).kernel(lambda xp, x, y: x + y)
     pten.declare(spec)
-    assert spec.add([1], [2]).tolist() == [3]
+    assert spec.add([1], [2]).tolist() == pten.pd_op.add([1], [2]).tolist() == [3]
 
 
 def test_a_tuple_of_fixed_length_is_held_to_it():
