@@ -11,6 +11,7 @@ from pten_repl.ir.types import shapes_agree
 from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.dense_tensor import as_tensor, tensor
 from pten_repl.tensors.ir_types import brief, spec_of
+from pten_repl.tensors.lod import take_lod_levels
 from pten_repl.tensors.operands import faithfully
 
 
@@ -56,13 +57,8 @@ def _spells_lone_input(items: Any, declared: Mapping[str, Value]) -> bool:
 
 
 def _with_lods(given: dict[str, Any]) -> dict[str, Any]:
-    """In an `.npz`, the offsets of input `x` are the arrays `x.lod0`, `x.lod1` and so on."""
-    for name in list(given):
-        levels: list[Any] = []
-        while (level := f"{name}.lod{len(levels)}") in given:
-            levels.append(np.asarray(given.pop(level)).tolist())
-        if levels:
-            given[name] = tensor(given[name], lod=levels)
+    for name, levels in take_lod_levels(given).items():
+        given[name] = tensor(given[name], lod=[np.asarray(level).tolist() for level in levels])
     return given
 
 

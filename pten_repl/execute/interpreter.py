@@ -39,6 +39,7 @@ class Interpreter:
         weights: Mapping[str, Any],
         *,
         isolate: bool,
+        schedules: dict[Block, list[Step]] | None = None,
     ) -> None:
         self.backend = backend
         self.inputs = inputs
@@ -49,7 +50,7 @@ class Interpreter:
         self.reorders: list[Reorder] = []
         self.steps_done = 0
         self.depth = 0
-        self._schedules: dict[Block, list[Step]] = {}
+        self._schedules = {} if schedules is None else schedules
 
     def run_block(
         self, block: Block, arguments: Sequence[Any], values: Values, outputs: Sequence[Value]

@@ -8,18 +8,16 @@ import numpy as np
 from pten_repl.execute.entry import find_entry
 from pten_repl.execute.inputs import bind_inputs
 from pten_repl.execute.interpreter import Interpreter, Reorder, lent
-from pten_repl.execute.schedule import check_runnable, reachable_ops
+from pten_repl.execute.preparation import prepare
 from pten_repl.ir import progress
 from pten_repl.ir.diagnostics import PtenError, kind_of
 from pten_repl.ir.limits import allow_nesting
 from pten_repl.ir.operation import Value
 from pten_repl.ir.program import Program
 from pten_repl.ir.services import DisplayableBuiltin
-from pten_repl.ir.symbols import SymbolTables
 from pten_repl.tensors.backends import NUMPY, Backend, get_backend
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.ir_types import spec_of
-from pten_repl.tensors.kernels import Kernel
 
 
 class Outputs(DisplayableBuiltin, list[Any]):
@@ -50,15 +48,14 @@ def run(
     entry = find_entry(program, function)
     if entry.function and len(entry.function.regions[0].blocks) > 1:
         raise entry.function.error("has several blocks, and branches cannot run")
-    ops = list(reachable_ops(entry.block, SymbolTables()))
-    check_runnable(ops, program.weights)
-    definitions = {op.definition for op in ops}
-    writes = any(kernel.writes for each in definitions for kernel in each.rules(Kernel))
+    prepared = prepare(program, entry, device)
     bound = bind_inputs(entry.inputs, inputs)
     for name, given in bound.items():
         if isinstance(given, DenseTensor):
-            bound[name] = lent(given, _home(entry.inputs[name], device), copy=writes)
-    interpreter = Interpreter(device, bound, program.weights, isolate=writes)
+            bound[name] = lent(given, _home(entry.inputs[name], device), copy=prepared.writes)
+    interpreter = Interpreter(
+        device, bound, program.weights, isolate=prepared.writes, schedules=prepared.schedules
+    )
     arguments = list(bound.values())[: len(entry.block.arguments)]
     allow_nesting()
     with (

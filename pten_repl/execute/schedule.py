@@ -1,6 +1,5 @@
 """What can be settled about a block before it runs."""
 
-import weakref
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -11,13 +10,9 @@ from pten_repl.ir.attributes import SymbolRefAttr
 from pten_repl.ir.diagnostics import PtenError, counted
 from pten_repl.ir.operation import Block, Operation, Value
 from pten_repl.ir.symbols import SymbolTables
-from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.backends import Backend, get_backend
-from pten_repl.tensors.ir_types import TensorSpec, spec_of
+from pten_repl.tensors.ir_types import spec_of
 from pten_repl.tensors.kernels import Kernel, kernel_hint, unfit_kernels
-
-# Types and attributes never change, so what follows from them is kept for as long as they live.
-_SPECS: weakref.WeakKeyDictionary[Type, TensorSpec | None] = weakref.WeakKeyDictionary()
 
 
 class Step:
@@ -30,36 +25,20 @@ class Step:
         self.op = op
         try:
             self.groups = definition.split("operand", op.operands, op.attributes)
-            self.attrs = _python_attributes(op)
+            self.attrs = definition.python_attributes(op.attributes)
         except PtenError as error:
             raise error.located(op.where) from None
-        self.specs = [_spec(result.type) for result in op.results]
+        self.specs = [spec_of(result.type) for result in op.results]
         self.backend = pinned_backend(op) or backend
         is_weight = traits.Weight.name in definition.trait_names
         self.weight: Any = self.attrs["parameter_name"] if is_weight else None
         self.frees: list[Value] = []
 
 
-def _spec(type_: Type) -> TensorSpec | None:
-    try:
-        return _SPECS[type_]
-    except KeyError:
-        return _SPECS.setdefault(type_, spec_of(type_))
-
-
-def _python_attributes(op: Operation) -> Mapping[str, Any]:
-    cache = op.definition.cache
-    if (known := cache.get(_python_attributes)) is None:
-        known = cache[_python_attributes] = weakref.WeakKeyDictionary()
-    if (attrs := known.get(op.attributes)) is None:
-        attrs = known[op.attributes] = op.definition.python_attributes(op.attributes)
-    return attrs
-
-
 def pinned_backend(op: Operation) -> Backend | None:
     """The backend that the type of a result or an operand insists on."""
     for value in op.results + op.operands:
-        if (spec := _spec(value.type)) and spec.backend:
+        if (spec := spec_of(value.type)) and spec.backend:
             try:
                 return get_backend(spec.backend)
             except PtenError as error:
@@ -101,7 +80,7 @@ def reachable_ops(entry: Block, symbols: SymbolTables) -> Iterator[Operation]:
             pending += [b for owner in owners for region in owner.regions for b in region.blocks]
 
 
-def check_runnable(ops: Sequence[Operation], weights: Any) -> None:
+def check_runnable(ops: Sequence[Operation]) -> None:
     """Name everything that is missing, before anything runs."""
     if lacking := [op for op in ops if not op.definition.rules(Kernel)]:
         counts = Counter(op.name for op in lacking)
@@ -119,15 +98,17 @@ def check_runnable(ops: Sequence[Operation], weights: Any) -> None:
             hint=kernel_hint(lacking[0].definition),
         )
     types = {value.type for op in ops for value in op.results + op.operands}
-    if any(spec and spec.backend for spec in map(_spec, types)):
+    if any(spec and spec.backend for spec in map(spec_of, types)):
         for op in ops:
             pinned_backend(op)
-    wanted = [op for op in ops if traits.Weight.name in op.definition.trait_names]
-    if absent := [op for op in wanted if _python_attributes(op)["parameter_name"] not in weights]:
-        names = ", ".join(op.attrs["parameter_name"] for op in absent[:4])
+
+
+def check_weights(wanted: Mapping[str, Operation], weights: Mapping[str, Any]) -> None:
+    if absent := [name for name in wanted if name not in weights]:
+        names = ", ".join(absent[:4])
         raise PtenError(
             f"the program cannot run: it lacks {counted(len(absent), 'weight')} "
             f"({names}{', …' if len(absent) > 4 else ''})",
-            at=absent[0].where,
+            at=wanted[absent[0]].where,
             hint="put the weights file beside the model and load it again, or set .weights",
         )

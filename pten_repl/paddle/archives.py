@@ -22,7 +22,7 @@ from pten_repl.paddle.streams import raw_bytes
 from pten_repl.tensors.backends import check_allocation
 from pten_repl.tensors.dense_tensor import DenseTensor, as_tensor
 from pten_repl.tensors.dtypes import DTYPES
-from pten_repl.tensors.lod import checked_lod
+from pten_repl.tensors.lod import checked_lod, take_lod_levels
 
 _SAFETENSORS_DTYPES = {
     "BOOL": "bool",
@@ -170,16 +170,12 @@ def _part_lods(tensors: Mapping[str, DenseTensor]) -> dict[str, DenseTensor]:
 
 
 def _join_lods(tensors: dict[str, Any]) -> dict[str, Any]:
-    for name in list(tensors):
-        levels: list[Any] = []
-        while name in tensors and (key := f"{name}.lod{len(levels)}") in tensors:
-            level = tensors.pop(key)
-            levels.append((level.read() if isinstance(level, StoredTensor) else level).tolist())
-        if levels:
-            entry = tensors[name]
-            lod = checked_lod(levels, entry.shape)
-            is_stored = isinstance(entry, StoredTensor)
-            tensors[name] = entry._replace(lod=lod) if is_stored else entry.with_lod(lod)
+    for name, levels in take_lod_levels(tensors).items():
+        entry = tensors[name]
+        read = [level.read() if isinstance(level, StoredTensor) else level for level in levels]
+        lod = checked_lod([level.tolist() for level in read], entry.shape)
+        is_stored = isinstance(entry, StoredTensor)
+        tensors[name] = entry._replace(lod=lod) if is_stored else entry.with_lod(lod)
     return tensors
 
 

@@ -148,10 +148,11 @@ def _inheriting(
     if _KEEPS_ROWS.isdisjoint(definition.trait_names) or result.lod or not result.is_plain:
         return result
     operands = tensors_in(groups)
+    if not any(x.lod or x.layout is not result.layout for x in operands):
+        return result
     lod = next((x.lod for x in operands if x.lod and x.shape[:1] == result.shape[:1]), ())
     layout = next((x.layout for x in operands if x.shape == result.shape), result.layout)
-    unchanged = not lod and layout is result.layout
-    return result if unchanged else DenseTensor.wrap(result.array, lod, layout)
+    return DenseTensor.wrap(result.array, lod, layout)
 
 
 def _failure(

@@ -124,7 +124,9 @@ def kernel_hint(definition: OpDef) -> str:
         dialect = definition.context.find_dialect(definition.dialect.name)
         if dialect and definition.mnemonic in dialect.ops:
             return f"'{definition.name}' was declared after this was read: read the program again"
-        return f"declare '{definition.name}' first, then attach a kernel with @pten.kernel"
+        advice = f"declare '{definition.name}' first, then attach a kernel with @pten.kernel"
+        near = dialect and did_you_mean(definition.mnemonic, dialect.ops)
+        return f"{near} If not, {advice}" if near else advice
     keywords = ["*", *definition.attribute_defs] if definition.attributes else []
     parameters = ", ".join(["xp", *(operand.name for operand in definition.operands), *keywords])
     return f'attach one: @pten.kernel("{definition.name}") above def kernel({parameters}): ...'

@@ -123,3 +123,12 @@ def slice_rows(lod: LoD, rows: range) -> LoD:
         levels.append(tuple(bisect_left(rows, offset) for offset in level[first : last + 1]))
         rows = range(first, last)
     return tuple(reversed(levels))
+
+
+def take_lod_levels(named: dict[str, Any]) -> dict[str, list[Any]]:
+    """Remove `x.lod0`, `x.lod1`..., an archive's offsets for `x`, and list them under `x`."""
+    levels: dict[str, list[Any]] = {}
+    for name in list(named):
+        while name in named and (key := f"{name}.lod{len(levels.get(name, ()))}") in named:
+            levels.setdefault(name, []).append(named.pop(key))
+    return levels

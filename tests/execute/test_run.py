@@ -1,3 +1,4 @@
+import gc
 import weakref
 
 import numpy as np
@@ -196,3 +197,32 @@ def test_a_clone_has_its_own_weights():
     program = pten.Program(weights={"w": np.ones(1)})
     program.clone().weights["w"] = np.zeros(1)
     assert program.weights["w"].tolist() == [1]
+
+
+def test_a_second_run_sees_every_kind_of_edit():
+    program = pten.parse("""
+        %a = arith.constant 2 : i32
+        %b = arith.constant 3 : i32
+        %c = arith.muli %a, %b : i32
+        infrt.return %c : i32""")
+    a, b, product, _ = program.body.ops
+    results = [pten.run(program)[0].item()]
+    a.attributes = b.attributes
+    results.append(pten.run(program)[0].item())
+    five = pten.Builder(product).create("arith.constant", (), {"value": np.int32(5)})
+    product.set_operands([five.result, b.result])
+    results.append(pten.run(program)[0].item())
+    pten.kernel("arith.muli")(lambda xp, x, y, **flags: x - y)
+    assert [*results, pten.run(program)[0].item()] == [6, 9, 15, 2]
+    product.result.type = pten.parse_type("i64")
+    with pytest.raises(pten.PtenError, match="declared 'i64'"):
+        pten.run(program)
+    held = weakref.ref(program)
+    del program
+    gc.collect()
+    assert held() is None
+
+
+def test_a_misspelt_op_of_an_open_dialect_gets_a_suggestion_when_it_is_run():
+    with pytest.raises(pten.PtenError, match="did you mean 'full'"):
+        pten.run(pten.parse('%0 = "pd_op.fulll"() : () -> tensor<f32>'))
