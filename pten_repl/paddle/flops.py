@@ -1,4 +1,4 @@
-"""The arithmetic that a program's `pd_op` ops do, from their shapes alone."""
+"""The arithmetic that a program's ops do, from their shapes alone."""
 
 import contextlib
 from collections import Counter
@@ -13,7 +13,7 @@ from pten_repl.ir.program import Program
 from pten_repl.ir.rules import TypeRule
 from pten_repl.ir.types import DYNAMIC, TensorType, TupleType, shapes_agree
 from pten_repl.ir.uniqued import Type
-from pten_repl.paddle.pir.vocabulary import paddle_op
+from pten_repl.tensors.inference import CostRule
 from pten_repl.tensors.ir_types import spec_of
 from pten_repl.tensors.meta import DenseTensorMeta, Dims
 from pten_repl.tensors.operands import HostOperand, per_operand
@@ -21,6 +21,8 @@ from pten_repl.tensors.operands import HostOperand, per_operand
 
 def count_flops(program: Program, shapes: Mapping[str, Dims | None]) -> tuple[Counter[str], int]:
     """FLOPs by the op's name, for inputs of these shapes, and how many ops could not be counted."""
+    if not any(op.definition.rule(CostRule) for op in program.walk()):
+        return Counter(), 0
     copy = program.clone()
     if shapes:
         entry = find_entry(copy)
@@ -41,14 +43,13 @@ def count_flops(program: Program, shapes: Mapping[str, Dims | None]) -> tuple[Co
 
 def flops_of(op: Operation) -> int | None:
     """None where it depends on a size that only a run can tell."""
-    known = paddle_op(op.definition)
-    if known is None or known.flops is None:
+    if (cost := op.definition.rule(CostRule)) is None:
         return 0
     groups = op.definition.split("operand", op.operands, op.attributes)
     attrs = op.definition.python_attributes(op.attributes)
     try:
         operands = per_operand(op.definition.operands, groups, _described_operand)
-        return int(known.flops(_described(op.results[0].type), *operands, **attrs))
+        return int(cost.function(_described(op.results[0].type), *operands, **attrs))
     except (PtenError, TypeError, ValueError, IndexError, ZeroDivisionError):
         return None
 
@@ -56,7 +57,7 @@ def flops_of(op: Operation) -> int | None:
 def _narrow_block(block: Block) -> None:
     """Infer types again from what is now known. A loop's body gets those of its first pass."""
     for op in block.ops:
-        if op.name in ("pd_op.if", "pd_op.while"):
+        if op.name in ("pd_op.if", "pd_op.while", "pd_op.pylayer"):
             _narrow_regions(op)
         elif op.operands and (rule := op.definition.rule(TypeRule)):
             with contextlib.suppress(PtenError):

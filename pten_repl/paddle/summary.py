@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import pkgutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,12 +16,11 @@ from pten_repl.ir.services import Displayable
 from pten_repl.ir.types import DYNAMIC, shapes_agree
 from pten_repl.paddle import weights
 from pten_repl.paddle.addressing import check_is_program
+from pten_repl.paddle.flops import count_flops
 from pten_repl.tensors.desc_tensor import DescTensor
 from pten_repl.tensors.kernels import Kernel
 from pten_repl.tensors.meta import Dims, as_dims
 from pten_repl.text.printing import value_names
-
-_COUNT_FLOPS = "pten_repl.paddle.flops:count_flops"  # By name: it brings in `pd_op`.
 
 
 @dataclass(frozen=True)
@@ -92,9 +90,7 @@ def summary(program: Program, shapes: Mapping[str, Any] | None = None) -> Summar
     ops = list(program.walk())[1:]
     inputs, outputs = _ports(program)
     assumed = _assumed_shapes(inputs, shapes or {})
-    flops, uncounted = Counter[str](), 0
-    if any(op.name.startswith("pd_op.") for op in ops):
-        flops, uncounted = pkgutil.resolve_name(_COUNT_FLOPS)(program, assumed)
+    flops, uncounted = count_flops(program, assumed)
     parameters = weights.stored_parameters(program)
     sizes = [
         (math.prod(max(dim, 0) for dim in spec.dims), spec.dtype.itemsize)

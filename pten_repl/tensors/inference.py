@@ -9,7 +9,7 @@ from pten_repl.ir.attributes import DictionaryAttr
 from pten_repl.ir.definitions import OpDef, ValueDef
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Operation, Value
-from pten_repl.ir.rules import TypeRule, reason
+from pten_repl.ir.rules import Rule, TypeRule, reason
 from pten_repl.ir.types import NoneType, TupleType
 from pten_repl.ir.uniqued import Type, Uniqued
 from pten_repl.tensors.desc_tensor import DescTensor, VarDesc
@@ -149,3 +149,9 @@ def _agrees(declared: Type, inferred: Any) -> bool:
         return same_count and all(map(_agrees, members or (), inferred))
     spec, other = spec_of(declared), spec_of(type_for(declared.context, inferred))
     return spec is not None and other is not None and spec.agrees(other)
+
+
+class CostRule(Rule):
+    """`function(out, *operands, **attributes)` counts FLOPs from shapes; a multiply-add is two."""
+
+    noun = "cost"

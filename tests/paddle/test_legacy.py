@@ -184,3 +184,18 @@ def test_a_block_that_is_missing_or_holds_itself_is_refused(written, block):
 def test_a_variable_that_is_never_set_is_named(written):
     with pytest.raises(PtenError, match="'relu' reads 'z' before anything sets it"):
         written([op("relu", {"X": "z"}, {"Out": "y"})])
+
+
+def test_a_py_layer_is_its_forward_block(written):
+    layer = op("pylayer", {"Input": "x"}, {"Out": "y"}, blocks=[1])
+    program = written([layer], [op("tanh", {"X": "x"}, {"Out": "y"})])
+    np.testing.assert_allclose(run(program, [X])[0], np.tanh(X))
+    assert not summary(written([op("pylayer", {}, {"Out": "y"}, blocks=[0])])).can_run
+
+
+def test_quantizing_takes_its_range_from_the_bit_length(written):
+    given, attrs = {"Scale": "s", "ZeroPoint": "z"}, {"quant_axis": -1, "bit_length": 3}
+    there = op("quantize_linear", given | {"X": "x"}, {"Y": "q"}, **attrs)
+    back = op("dequantize_linear", given | {"X": "q"}, {"Y": "y"}, **attrs)
+    (out,) = run(written([fill("s", 1.5), fill("z", 0), there, back]), [X])
+    np.testing.assert_allclose(out, X.clip(-2, 1.5))

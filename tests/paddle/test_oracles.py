@@ -101,7 +101,17 @@ def test_paddles_public_layers_and_functions(major, scratch):
     folders = sorted(scratch.iterdir())
     assert len(folders) > 240
     for_each(folders, assert_loads_and_matches)
-    folders = [each for each in folders if each.name != "sequences"]  # Paddle 3 lacks its ops.
+    # Paddle 3 lacks ops of the first, and its executor quantizes where it should dequantize.
+    folders = [each for each in folders if each.name not in ("sequences", "quantized")]
+    assert_paddle_runs_what_we_save(folders, scratch)
+
+
+@pytest.mark.parametrize("major", [2, 3])
+def test_well_known_designs(major, scratch):
+    assert not in_paddle(major, "make_architectures.py", scratch)
+    folders = sorted(scratch.iterdir())
+    assert len(folders) > 20
+    for_each(folders, assert_loads_and_matches)
     assert_paddle_runs_what_we_save(folders, scratch)
 
 

@@ -157,3 +157,15 @@ def test_json_may_come_as_text():
     text = (MLP / "model.json").read_text()
     assert looks_like_pir(text)
     assert pasted(text).text() == load(MLP).text()
+
+
+def test_what_is_popped_from_a_list_may_have_any_rank():
+    array, row = "pd_op.tensor_array<f32>", "tensor<2xf32>"
+    program = pasted(f"""
+      (%0) = "pd_op.create_array" () {{dtype:float32}} : () -> {array}
+      (%1) = "pd_op.array_length" (%0) {{}} : ({array}) -> tensor<1xi64>
+      (%2) = "pd_op.array_write_" (%0, %x, %1) {{}} : ({array}, {row}, tensor<1xi64>) -> {array}
+      (%3, %4) = "pd_op.array_pop" (%0) {{index:0}} : ({array}) -> {array}, tensor<f32>
+      (%5) = "pd_op.fetch" (%4) {{col:0,name:"y"}} : (tensor<f32>) -> tensor<f32>
+    """)
+    assert run(program, {"x": [1, 2]})[0].tolist() == [1, 2]

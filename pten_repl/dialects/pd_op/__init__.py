@@ -7,8 +7,11 @@ from pten_repl.dialects.pd_op import (  # noqa: F401
     convolution,
     counting,
     creation,
+    decoding,
     detection,
     diagonals,
+    factorizations,
+    graphs,
     indexing,
     joining,
     linalg,
@@ -17,6 +20,7 @@ from pten_repl.dialects.pd_op import (  # noqa: F401
     normalization,
     pooling,
     program,
+    quantization,
     random,
     ranges,
     rearranging,
@@ -30,9 +34,11 @@ from pten_repl.dialects.pd_op import (  # noqa: F401
     sequences,
     signals,
     slicing,
+    suppression,
     tensor_arrays,
     unary,
     unpooling,
+    word_sequences,
 )
 from pten_repl.dialects.pd_op.spec import pd_op
 

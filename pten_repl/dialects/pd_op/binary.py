@@ -131,6 +131,13 @@ copysign = _binary(
     rule=on_floats(_arithmetic),
     samples=_FLOATS,
 )
+nextafter = _binary(
+    "nextafter",
+    "The float next to `x` in the direction of `y`.",
+    rule=on_floats(_arithmetic),
+    samples=[case((2, 3), (2, 3))],
+    inplace=False,
+)
 heaviside = _binary(
     "heaviside",
     "1 where `x` is positive, 0 where it is negative, and `y` where it is 0.",

@@ -82,6 +82,28 @@ def _require_yields(region: Region, count: int) -> None:
     require(yielded == count, f"a region must yield {counted(count, 'value')}, not {yielded}")
 
 
+pylayer = pd_op.add_op(
+    OpDef(
+        "pd_op.pylayer",
+        (ValueDef("inputs", arity=Arity.VARIADIC),),
+        _RESULTS,
+        regions=(RegionDef("forward"),),
+        traits=(*_TRAITS, traits.NoRegionArguments),
+        summary="Run the region, which is the `forward` of a layer with a gradient of its own.",
+    )
+)
+
+
+@pylayer.verifier
+def _(op: Operation) -> None:
+    _require_yields(op.regions[0], len(op.results))
+
+
+@pylayer.kernel
+def _(xp: ArrayModule, inputs: list[DenseTensor], *, frame: Frame) -> list[Any]:
+    return frame.run_region(frame.op.regions[0])
+
+
 select_input = pd_op.add_op(
     OpDef(
         "pd_op.select_input",

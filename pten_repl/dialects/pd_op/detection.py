@@ -1,114 +1,21 @@
-"""Ops that make boxes from a detector's features, and choose among them.
-
-A box is (x1, y1, x2, y2). The choosing goes box by box, so it is done on the host.
-"""
+"""Ops that make boxes from a detector's features. A box is (x1, y1, x2, y2)."""
 
 import math
 from typing import Any, Literal
 
 import numpy as np
-from pten_kernels.arrays import Array, ArrayModule, in_float32, to_host
+from pten_kernels.arrays import Array, ArrayModule, in_float32
 
 from pten_repl.define.annotations import Tensor
 from pten_repl.dialects.pd_op.activations import logistic
 from pten_repl.dialects.pd_op.attributes import Floats, Ints
 from pten_repl.dialects.pd_op.images import image_dims
-from pten_repl.dialects.pd_op.samples import Drawn, between, case, given
-from pten_repl.dialects.pd_op.shapes import Meta, like, product, require, require_rank, same_dim
+from pten_repl.dialects.pd_op.samples import between, case, given, rectangles
+from pten_repl.dialects.pd_op.shapes import Meta, like, product, same_dim
 from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
 from pten_repl.tensors.dense_tensor import DenseTensor
-from pten_repl.tensors.meta import UNKNOWN, Dims
-
-
-def _boxes(*shape: int) -> Drawn:
-    return Drawn(lambda rng: rng.uniform([0, 0, 4, 4], [3, 3, 8, 8], (*shape, 4)), "float32")
-
-
-def _survivors(boxes: Array, threshold: float, eta: float = 1, extra: int = 0) -> list[int]:
-    """The boxes that overlap no earlier survivor by more than a threshold that shrinks by `eta`."""
-    areas = np.prod(boxes[:, 2:] - boxes[:, :2] + extra, 1) * (boxes[:, 2:] >= boxes[:, :2]).all(1)
-    kept, worst = [], np.zeros(len(boxes))
-    for index, box in enumerate(boxes):
-        if worst[index] <= threshold:
-            kept.append(index)
-            sides = np.minimum(box[2:], boxes[:, 2:]) - np.maximum(box[:2], boxes[:, :2])
-            shared = np.prod(sides + extra, 1) * (sides >= 0).all(1)
-            worst = np.fmax(worst, shared / (areas[index] + areas - shared))
-            threshold *= eta if eta < 1 and threshold > 0.5 else 1
-    return kept
-
-
-@pd_op.op(Pure, samples=[case(_boxes(12), threshold=0.5)])
-def nms(x: Tensor, *, threshold: float = 1.0) -> Meta:
-    """The indices of the boxes, best first, whose overlap with each kept one is within bounds."""
-    require_rank(x, 2)
-    return Meta("int64", [UNKNOWN])
-
-
-@nms.kernel
-def _(xp: ArrayModule, x: Array, *, threshold: float) -> Array:
-    return xp.asarray(np.array(_survivors(to_host(x), threshold), np.int64))
-
-
-_SCORED = _boxes(2, 9), between(0, 1, 2, 3, 9)
-
-
-@pd_op.op(
-    Pure,
-    results=["out", "index", "nms_rois_num"],
-    samples=[
-        case(*_SCORED, score_threshold=0.2, nms_top_k=6, keep_top_k=4, nms_threshold=0.5),
-        case(*_SCORED, nms_threshold=0.8, nms_eta=0.8, normalized=False, background_label=-1),
-    ],
-)
-def multiclass_nms3(
-    bboxes: Tensor,
-    scores: Tensor,
-    rois_num: Tensor | None = None,
-    *,
-    score_threshold: float = 0.0,
-    nms_top_k: int = -1,
-    keep_top_k: int = -1,
-    nms_threshold: float = 0.3,
-    normalized: bool = True,
-    nms_eta: float = 1.0,
-    background_label: int = 0,
-) -> tuple[Meta, Meta, Meta]:
-    """`nms` for each class of each image, as rows of (class, score, x1, y1, x2, y2).
-
-    `bboxes` is [images, boxes, 4] and `scores` is [images, classes, boxes]. Also given are each
-    row's index among all boxes, and the number of rows for each image.
-    """
-    require(scores.ndim == 3, "only scores of [images, classes, boxes] are supported")
-    same_dim(bboxes.shape[-1], 4, "a box's size and 4")
-    return like(bboxes, [UNKNOWN, 6]), Meta("int32", [UNKNOWN, 1]), Meta("int32", scores.shape[:1])
-
-
-@multiclass_nms3.kernel
-@in_float32
-def _(
-    xp: ArrayModule, bboxes: Array, scores: Array, rois_num: DenseTensor | None, **attrs: Any
-) -> tuple[Array, ...]:
-    def best(marks: Array, limit: int) -> Array:
-        return np.argsort(-marks, kind="stable")[: None if limit < 0 else limit]
-
-    overlap = attrs["nms_threshold"], attrs["nms_eta"], int(not attrs["normalized"])
-    rows, indices, counts = [], [], []
-    for image, (boxes, marks) in enumerate(zip(to_host(bboxes), to_host(scores), strict=True)):
-        found = []
-        for label in sorted(set(range(len(marks))) - {attrs["background_label"]}):
-            order = best(marks[label], attrs["nms_top_k"])
-            order = order[marks[label, order] > attrs["score_threshold"]]
-            found += [(label, index) for index in order[_survivors(boxes[order], *overlap)]]
-        kept = best(np.array([marks[pair] for pair in found]), attrs["keep_top_k"])
-        found = [found[place] for place in sorted(kept)]
-        rows += [[label, marks[label, index], *boxes[index]] for label, index in found]
-        indices += [image * len(boxes) + index for _, index in found]
-        counts.append(len(found))
-    out, places = xp.asarray(np.array(rows, bboxes.dtype)), xp.asarray(np.array(indices, np.int32))
-    return out.reshape(len(rows), 6), places[:, None], xp.asarray(counts, np.int32)
-
+from pten_repl.tensors.meta import Dims
 
 _SIZES = given([[60, 80]], "int32")
 
@@ -228,8 +135,11 @@ def _(xp: ArrayModule, input: DenseTensor, image: DenseTensor, **attrs: Any) -> 
     steps = np.array([attrs["step_w"], attrs["step_h"]])
     cells = np.stack(np.meshgrid(*map(np.arange, grid)), -1)[:, :, None]
     centre = (cells + attrs["offset"]) * (steps if steps.all() else size / grid)
-    boxes = np.concatenate([(centre - reach) / size, (centre + reach) / size], -1)
-    parts = boxes.clip(0, 1) if attrs["clip"] else boxes, np.zeros_like(boxes) + attrs["variances"]
+    priors = np.concatenate([(centre - reach) / size, (centre + reach) / size], -1)
+    parts = (
+        priors.clip(0, 1) if attrs["clip"] else priors,
+        np.zeros_like(priors) + attrs["variances"],
+    )
     return tuple(xp.asarray(part, input.dtype) for part in parts)
 
 
@@ -239,10 +149,15 @@ _DECODE: dict[str, Any] = {"code_type": "decode_center_size"}
 @pd_op.op(
     Pure,
     samples=[
-        case(_boxes(3), between(0.1, 1, 3, 4), _boxes(2)),
-        case(_boxes(3), None, (2, 3, 4), variance=[0.1, 0.1, 0.2, 0.2], **_DECODE),
+        case(rectangles(3), between(0.1, 1, 3, 4), rectangles(2)),
+        case(rectangles(3), None, (2, 3, 4), variance=[0.1, 0.1, 0.2, 0.2], **_DECODE),
         case(
-            _boxes(2), between(0.1, 0.3, 2, 4), (2, 3, 4), box_normalized=False, axis=1, **_DECODE
+            rectangles(2),
+            between(0.1, 0.3, 2, 4),
+            (2, 3, 4),
+            box_normalized=False,
+            axis=1,
+            **_DECODE,
         ),
     ],
 )

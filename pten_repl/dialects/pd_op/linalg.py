@@ -1,6 +1,8 @@
 """Products of matrices and vectors."""
 
 import math
+import string
+from collections.abc import Sequence
 from typing import Any
 
 from pten_kernels.arrays import Array, ArrayModule, in_float32
@@ -239,9 +241,30 @@ def _(xp: ArrayModule, x: Array, y: Array) -> Array:
     return xp.kron(x, y)
 
 
-def _einsum_dims(equation: str, shapes: list[Dims]) -> Dims:
+def spelt_out(equation: str, ranks: Sequence[int]) -> str:
+    """`equation` with its output stated and letters for `...`, as Paddle 3's kernel needs it."""
+    terms, output = _einsum_terms(equation)
+    counts = [
+        rank - len(term) + 1 if "." in term else 0 for term, rank in zip(terms, ranks, strict=True)
+    ]
+    spare = "".join(letter for letter in string.ascii_letters if letter not in equation)
+    spelt = (
+        term.replace(".", spare[:count][::-1]) for term, count in zip(terms, counts, strict=True)
+    )
+    return f"{','.join(spelt)}->{output.replace('.', spare[: max(counts)][::-1])}"
+
+
+def _einsum_terms(equation: str) -> tuple[list[str], str]:
+    """The operands' labels and the output's, with one dot for three."""
     inputs, arrow, output = equation.replace(" ", "").replace("...", ".").partition("->")
-    terms = inputs.split(",")
+    if not arrow:
+        labels = set(inputs) - {","}
+        output = "".join(sorted(k for k in labels if inputs.count(k) == 1 or k == "."))
+    return inputs.split(","), output
+
+
+def _einsum_dims(equation: str, shapes: list[Dims]) -> Dims:
+    terms, output = _einsum_terms(equation)
     require(len(terms) == len(shapes), f"{equation!r} does not name {len(shapes)} operands")
     sizes: dict[str, list[Dims]] = {}
     for term, dims in zip(terms, shapes, strict=True):
@@ -251,8 +274,6 @@ def _einsum_dims(equation: str, shapes: list[Dims]) -> Dims:
             count = elided if label == "." else 1
             sizes.setdefault(label, []).append(dims[:count])
             dims = dims[count:]
-    if not arrow:
-        output = "".join(sorted(k for k, seen in sizes.items() if len(seen) == 1 or k == "."))
     require(set(output) <= {*sizes, "."}, f"{equation!r} gives an axis that no operand has")
     merged = {label: broadcast(*seen) for label, seen in sizes.items()}
     return tuple(dim for label in output for dim in merged.get(label, ()))

@@ -11,8 +11,8 @@ from pten_repl.dialects.pd_op.spec import pd_op
 from pten_repl.ir.traits import Pure
 from pten_repl.tensors.meta import UNKNOWN
 
-_ONE_SCALE = (2, 3), between(1, 2, 1), between(0, 0, 1)
-_BY_CHANNEL = (2, 3), between(1, 2, 3), between(0, 0, 3)
+_ONE_SCALE = (2, 3), between(1, 2, 1), between(0, 0, 1), (1,), (1,)
+_BY_CHANNEL = (2, 3), between(1, 2, 3), between(0, 0, 3), (1,), (1,)
 
 
 @pd_op.op(
@@ -27,8 +27,8 @@ def quantize_linear(
     x: Tensor,
     scale: Tensor,
     zero_point: Tensor,
-    in_accum: Tensor | None = None,
-    in_state: Tensor | None = None,
+    in_accum: Tensor,
+    in_state: Tensor,
     *,
     quant_axis: int = 0,
     bit_length: int = 8,
@@ -68,11 +68,11 @@ def _(xp: ArrayModule, x: Array, scale: Array, *unused: Any, **attrs: Any) -> tu
     return steps.astype(scale.dtype), None, None, None
 
 
+# It has no samples, since Paddle 3.3's executor answers it with the kernel of `quantize_linear`.
 dequantize_linear = pd_op.alias(
     "dequantize_linear",
     quantize_linear,
     "Undo `quantize_linear`, but for its rounding: `x * scale / qmax`.",
-    samples=quantize_linear.samples,
 )
 
 

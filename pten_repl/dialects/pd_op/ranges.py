@@ -49,9 +49,36 @@ def arange(
 
 @arange.kernel
 def _(xp: ArrayModule, start: float, end: float, step: float, *, dtype: str, place: str) -> Array:
-    count = _count(start, end, step)
+    return _stepped(xp, start, step, _count(start, end, step), dtype)
+
+
+def _stepped(xp: ArrayModule, start: float, step: float, count: int, dtype: str) -> Array:
     check_size(xp, [count], np.int64)
     return (xp.arange(count) * step + start).astype(dtype, copy=False)
+
+
+def _inclusive_count(start: float, end: float, step: float) -> int:
+    require(step, "the step cannot be 0")
+    return max(0, math.floor((end - start) / step) + 1)
+
+
+@pd_op.op(Pure, samples=[case(1.0, 7.0, 3.0), case(2.0, 0.1, -0.5)])
+def range_v2(
+    start: Scalar,
+    end: Scalar,
+    step: Scalar,
+    *,
+    dtype: DTypeName = "float64",
+    place: Place = "undefined",
+) -> Meta:
+    """`arange`, but with `end` if a step lands on it."""
+    is_open = None in (start, end, step)
+    return Meta(dtype, [UNKNOWN if is_open else _inclusive_count(start, end, step)])
+
+
+@range_v2.kernel
+def _(xp: ArrayModule, start: float, end: float, step: float, *, dtype: str, place: str) -> Array:
+    return _stepped(xp, start, step, _inclusive_count(start, end, step), dtype)
 
 
 @pd_op.op(Pure, samples=[case(0.0, 1.0, 5), case(7.0, 1.0, 1), case(0, 10, 4, dtype="int64")])
@@ -170,3 +197,22 @@ def triu_indices(
 def _(xp: ArrayModule, *, row: int, col: int, offset: int, dtype: str, place: str) -> Array:
     check_size(np, (2, row, col), np.int64)
     return xp.asarray(np.array(np.triu_indices(row, offset, col), dtype))
+
+
+@pd_op.op(Pure, SharesLoD, samples=[case(ints(0, 9, 6, 1), index_num=9, nshards=2, shard_id=1)])
+def shard_index(
+    input: Tensor, *, index_num: int, nshards: int, shard_id: int, ignore_value: int = -1
+) -> Meta:
+    """Each index's place in one of `nshards` equal shards, or `ignore_value` if in another."""
+    require_indices(input)
+    require(0 <= shard_id < nshards, f"there is no shard {shard_id} among {nshards}")
+    return like(input)
+
+
+@shard_index.kernel
+def _(
+    xp: ArrayModule, input: Array, *, index_num: int, nshards: int, shard_id: int, ignore_value: int
+) -> Array:
+    indices = checked_indices(xp, input, index_num, negative=False)
+    shards, places = xp.divmod(indices, math.ceil(index_num / nshards))
+    return xp.where(shards == shard_id, places, ignore_value).astype(input.dtype)

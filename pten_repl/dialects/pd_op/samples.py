@@ -33,6 +33,10 @@ def bools(*shape: int) -> Drawn:
     return ints(0, 2, *shape, dtype="bool")
 
 
+def rectangles(*shape: int) -> Drawn:
+    return Drawn(lambda rng: rng.uniform([0, 0, 4, 4], [3, 3, 8, 8], (*shape, 4)), "float32")
+
+
 def given(values: Any, dtype: str = "int64") -> Drawn:
     return Drawn(lambda rng: values, dtype)
 

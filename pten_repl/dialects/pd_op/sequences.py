@@ -34,7 +34,7 @@ _WITH_EMPTY = normal(5, 2, lod=[[0, 2, 2, 5]])
 _NESTED = normal(6, 2, lod=[[0, 2, 3], [0, 3, 4, 6]])
 
 
-def _offsets(x: DenseTensor, level: int = -1) -> Array:
+def offsets_of(x: DenseTensor, level: int = -1) -> Array:
     if not x.lod:
         hint = "give the input one, as in pten.tensor(array, lod=[[0, 2, 5]])"
         raise PtenError("it works on sequences, but its operand has no LoD", hint=hint)
@@ -42,7 +42,7 @@ def _offsets(x: DenseTensor, level: int = -1) -> Array:
     return np.array(x.lod[level])
 
 
-def _places(offsets: Array) -> tuple[Array, Array]:
+def row_places(offsets: Array) -> tuple[Array, Array]:
     """For each row, its sequence and its step in it."""
     owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
     return owners, np.arange(offsets[-1]) - offsets[owners]
@@ -51,7 +51,7 @@ def _places(offsets: Array) -> tuple[Array, Array]:
 def _pieces(xp: ArrayModule, x: Array, starts: Array, lengths: Array) -> Array:
     """The runs of rows with these starts and lengths, end to end."""
     check_size(xp, (int(lengths.sum()), *x.shape[1:]), x.dtype)
-    owners, steps = _places(np.concatenate([[0], lengths.cumsum()]))
+    owners, steps = row_places(np.concatenate([[0], lengths.cumsum()]))
     return x[xp.asarray(starts[owners] + steps)]
 
 
@@ -89,7 +89,7 @@ def sequence_pool(
 def _(
     xp: ArrayModule, x: DenseTensor, *, is_test: bool, pooltype: str, pad_value: float
 ) -> tuple[DenseTensor, None]:
-    pooled = pool_runs(xp, x.array, _offsets(x), pooltype, pad_value)
+    pooled = pool_runs(xp, x.array, offsets_of(x), pooltype, pad_value)
     return DenseTensor.wrap(pooled, x.lod[:-1]), None
 
 
@@ -118,7 +118,7 @@ def sequence_softmax(x: Tensor) -> Meta:
 
 @sequence_softmax.kernel
 def _(xp: ArrayModule, x: DenseTensor) -> DenseTensor:
-    parts = xp.split(x.array, _offsets(x)[1:-1].tolist())
+    parts = xp.split(x.array, offsets_of(x)[1:-1].tolist())
     return DenseTensor.wrap(xp.concatenate([softmax(xp, part, axis=0) for part in parts]), x.lod)
 
 
@@ -155,14 +155,14 @@ def sequence_conv(
 def _(
     xp: ArrayModule, x: DenseTensor, padding_data: Array | None, filter: Array, **attrs: Any
 ) -> DenseTensor:
-    offsets, (count, width) = _offsets(x), x.shape
+    offsets, (count, width) = offsets_of(x), x.shape
     start, length = attrs["context_start"], attrs["context_length"]
     before, after = max(0, -start), max(0, start + length - 1)
     if not attrs["padding_trainable"]:
         check_size(xp, (before + after, width), x.dtype)
         padding_data = xp.zeros((before + after, width), x.dtype)
     require(padding_data is not None and len(padding_data) >= before + after, "too little padding")
-    owners, steps = _places(offsets)
+    owners, steps = row_places(offsets)
     steps = steps[:, None] + start + np.arange(length)
     beyond = steps - np.diff(offsets)[owners, None]
     padding = count + before + np.where(steps < 0, steps, beyond)
@@ -182,8 +182,8 @@ def sequence_expand(x: Tensor, y: Tensor, *, ref_level: int = -1) -> Meta:
 
 @sequence_expand.kernel
 def _(xp: ArrayModule, x: DenseTensor, y: DenseTensor, *, ref_level: int) -> DenseTensor:
-    times = np.diff(_offsets(y, ref_level))
-    offsets = _offsets(x) if x.lod else np.arange(len(x) + 1)
+    times = np.diff(offsets_of(y, ref_level))
+    offsets = offsets_of(x) if x.lod else np.arange(len(x) + 1)
     if not len(times):
         return x
     same_dim(len(offsets) - 1, len(times), "the numbers of sequences")
@@ -200,9 +200,9 @@ def sequence_expand_as(x: Tensor, y: Tensor) -> Meta:
 
 @sequence_expand_as.kernel
 def _(xp: ArrayModule, x: Array, y: DenseTensor) -> DenseTensor:
-    offsets = _offsets(y)
+    offsets = offsets_of(y)
     same_dim(len(x), len(offsets) - 1, "the numbers of rows and of sequences")
-    return DenseTensor.wrap(x[xp.asarray(_places(offsets)[0])], y.lod)
+    return DenseTensor.wrap(x[xp.asarray(row_places(offsets)[0])], y.lod)
 
 
 @pd_op.op(Pure, in_paddle3=False, samples=[case(_WITH_EMPTY)])
@@ -213,8 +213,8 @@ def sequence_reverse(x: Tensor) -> Meta:
 
 @sequence_reverse.kernel
 def _(xp: ArrayModule, x: DenseTensor) -> DenseTensor:
-    offsets = _offsets(x)
-    owners, steps = _places(offsets)
+    offsets = offsets_of(x)
+    owners, steps = row_places(offsets)
     return DenseTensor.wrap(x.array[xp.asarray(offsets[owners + 1] - 1 - steps)], x.lod)
 
 
@@ -233,14 +233,14 @@ def sequence_pad(x: Tensor, pad_value: Tensor, *, padded_length: int = -1) -> tu
 def _(
     xp: ArrayModule, x: DenseTensor, pad_value: Array, *, padded_length: int
 ) -> tuple[Array, ...]:
-    offsets = _offsets(x)
+    offsets = offsets_of(x)
     lengths = np.diff(offsets).astype(np.int64)
     longest = int(lengths.max(initial=0))
     require(padded_length == -1 or longest <= padded_length, f"a sequence is {longest} long")
     dims = (len(lengths), max(longest, padded_length), *x.shape[1:])
     check_size(xp, dims, x.dtype)
     out = xp.broadcast_to(pad_value, dims).astype(x.dtype, order="C")
-    out[tuple(map(xp.asarray, _places(offsets)))] = x.array
+    out[tuple(map(xp.asarray, row_places(offsets)))] = x.array
     return out, xp.asarray(lengths)
 
 
@@ -269,8 +269,8 @@ def sequence_concat(x: Tensors) -> Meta:
 
 @sequence_concat.kernel
 def _(xp: ArrayModule, x: list[DenseTensor]) -> DenseTensor:
-    require(len({len(_offsets(each)) for each in x}) == 1, "the numbers of sequences differ")
-    offsets = np.stack([_offsets(each) for each in x], 1)
+    require(len({len(offsets_of(each)) for each in x}) == 1, "the numbers of sequences differ")
+    offsets = np.stack([offsets_of(each) for each in x], 1)
     starts = offsets[:-1] + offsets[-1].cumsum() - offsets[-1]
     lengths = np.diff(offsets, axis=0)
     rows = _pieces(xp, xp.concatenate([each.array for each in x]), starts.ravel(), lengths.ravel())
@@ -287,7 +287,7 @@ def sequence_slice(x: Tensor, offset: Tensor, length: Tensor) -> Meta:
 
 @sequence_slice.kernel
 def _(xp: ArrayModule, x: DenseTensor, offset: Array, length: Array) -> DenseTensor:
-    offsets, skipped, lengths = _offsets(x), to_host(offset).ravel(), to_host(length).ravel()
+    offsets, skipped, lengths = offsets_of(x), to_host(offset).ravel(), to_host(length).ravel()
     inside = (skipped >= 0) & (lengths >= 0) & (skipped + lengths <= np.diff(offsets))
     require(inside.all(), f"slice {inside.argmin()} lies outside its sequence")
     return DenseTensor.wrap(_pieces(xp, x.array, offsets[:-1] + skipped, lengths), _lod(lengths))
@@ -302,7 +302,7 @@ def sequence_reshape(x: Tensor, *, new_dim: int) -> Meta:
 
 @sequence_reshape.kernel
 def _(xp: ArrayModule, x: DenseTensor, *, new_dim: int) -> DenseTensor:
-    lengths, left = np.divmod(np.diff(_offsets(x)) * x.shape[1], new_dim)
+    lengths, left = np.divmod(np.diff(offsets_of(x)) * x.shape[1], new_dim)
     require(not left.any(), f"a sequence does not fill whole rows of {new_dim}")
     return DenseTensor.wrap(x.array.reshape(lengths.sum(), new_dim), _lod(lengths))
 

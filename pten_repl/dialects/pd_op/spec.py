@@ -19,7 +19,7 @@ from pten_repl.ir.rules import Rule
 from pten_repl.ir.types import TensorType, TupleType
 from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.backends import Array
-from pten_repl.tensors.inference import ShapeRule
+from pten_repl.tensors.inference import CostRule, ShapeRule
 
 Function = Callable[..., Any]
 
@@ -28,12 +28,12 @@ class _ShapeRule(ShapeRule):
     def check(self, op: Operation) -> None:
         types = [value.type for value in op.operands + op.results]
         # The tensors in a tensor array are not held to its type.
-        if any(type_.dialect_name == "pd_op" or _lacks_rank(type_) for type_ in types):
+        if any(type_.dialect_name == "pd_op" or lacks_rank(type_) for type_ in types):
             return
         try:
             super().check(op)
         except PtenError as error:
-            if not _is_unforeseeable(error):
+            if not is_unforeseeable(error):
                 raise
 
     def on_tensors(
@@ -43,13 +43,13 @@ class _ShapeRule(ShapeRule):
         return super().on_tensors(definition, groups, attrs) if are_tensors else []
 
 
-def _lacks_rank(type_: Type) -> bool:
+def lacks_rank(type_: Type) -> bool:
     if isinstance(type_, TupleType):
-        return any(map(_lacks_rank, type_.types))
+        return any(map(lacks_rank, type_.types))
     return isinstance(type_, TensorType) and type_.shape is None
 
 
-def _is_unforeseeable(error: BaseException | None) -> bool:
+def is_unforeseeable(error: BaseException | None) -> bool:
     while error and not isinstance(error, UnforeseeableError):
         error = error.__context__
     return error is not None
@@ -57,8 +57,6 @@ def _is_unforeseeable(error: BaseException | None) -> bool:
 
 class PaddleOp(Op):
     samples: Sequence[Sample] = ()
-    flops: Function | None = None
-    """`flops(out, *operands, **attrs)` counts from tensors' shapes; a multiply-add is two."""
     overwrites: int | None = None
     """The operand that Paddle's op overwrites with the first result. Ours leaves it alone."""
     pir_names: Mapping[str, str] = {}
@@ -93,11 +91,13 @@ class PaddleSpec(DialectSpec):
         name: str | None = None,
         results: Sequence[str] = (),
         inplace: bool = False,
+        flops: Function | None = None,
         **facts: Any,
     ) -> Callable[[Function], PaddleOp]:
         """The signature is the schema, the body is shape inference, the docstring is the page.
 
-        `inplace` adds the twin with a trailing underscore; `facts` are fields of `PaddleOp`.
+        `inplace` adds the twin with a trailing underscore, `flops` is as for a `CostRule`, and
+        `facts` are fields of `PaddleOp`.
         """
 
         def decorate(function: Function) -> PaddleOp:
@@ -107,6 +107,8 @@ class PaddleSpec(DialectSpec):
             if inplace:
                 op.twin = self._twin_of(op, facts)
             op.attach(_ShapeRule(op.name, function))
+            if flops:
+                op.attach(CostRule(op.name, flops))
             return op
 
         return decorate
@@ -132,7 +134,7 @@ class PaddleSpec(DialectSpec):
         """An op with the schema of `op`, and with the rules that `op` has by now."""
         schema = dataclasses.replace(op.schema, name=f"pd_op.{name}", summary=summary)
         alias = self.add_op(schema, op.function)
-        vars(alias).update({"flops": op.flops, **facts})
+        vars(alias).update(facts)
         for rule in map(copy.copy, op.rules):
             rule.name = alias.name
             alias.attach(rule)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pten_repl.dialects.pd_op import pd_op
+from pten_repl.dialects.pd_op.spec import is_unforeseeable, lacks_rank
 from pten_repl.ir.builder import Builder
 from pten_repl.ir.conversion import to_attribute
 from pten_repl.ir.diagnostics import PtenError
@@ -16,7 +17,6 @@ from pten_repl.ir.operation import Operation, Value
 from pten_repl.ir.types import TensorType
 from pten_repl.ir.uniqued import Type
 from pten_repl.paddle.legacy.program_desc import LegacyOp, Variable, Variables
-from pten_repl.paddle.pir.retyping import lacks_rank, leaves_rank_open
 from pten_repl.paddle.streams import DTYPE_CODES
 from pten_repl.tensors.dtypes import as_dtype
 from pten_repl.tensors.ir_types import spec_of
@@ -54,7 +54,7 @@ class Emitter:
         try:
             return self.builder.create(definition, values, attrs, types, at=self.location)
         except PtenError as error:
-            if not leaves_rank_open(error):
+            if not is_unforeseeable(error):
                 raise
         types = self._unranked_results(len(definition.results))
         return self.builder.create(definition, values, attrs, types, at=self.location)

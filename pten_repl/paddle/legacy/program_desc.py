@@ -103,7 +103,24 @@ def decode(path: Path) -> ProgramDesc:
     ]
     if not blocks:
         raise PtenError("this is not a ProgramDesc: it has no block", at=str(path), hint=hint)
+    _inline_py_layers(blocks)
     return ProgramDesc(blocks, proto.version.version)
+
+
+def _inline_py_layers(blocks: list[LegacyBlock]) -> None:
+    """A `PyLayer` differs from the ops of its first block only in its gradient."""
+    later: dict[int, LegacyBlock] = {}
+    for index, block in reversed(list(enumerate(blocks))):
+        ops = []
+        for op in block.ops:
+            match op.type, op.attrs.get("blocks"):
+                case "pylayer", [forward, *_] if forward in later:
+                    inner = later.pop(forward)
+                    block.variables.update(inner.variables)
+                    ops += inner.ops
+                case _:
+                    ops.append(op)
+        block.ops[:], later[index] = ops, block
 
 
 @functools.cache

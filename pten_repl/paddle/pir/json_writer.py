@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from pten_repl.dialects.pd_op.linalg import spelt_out
 from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.execute.entry import Entry, find_entry
 from pten_repl.execute.schedule import runnable_ops
@@ -255,7 +256,7 @@ def _with_gaps(op: Operation) -> list[Value | None]:
 def _attributes(op: Operation) -> dict[str, Json]:
     known = vocabulary.paddle_op(op.definition)
     kinds = known.pir_kinds if known else {"index": "i32"} if op.name == "builtin.slice" else {}
-    values = op.definition.python_attributes(op.attributes)
+    values = _stated_values(op)
     written = {
         known.pir_names.get(name, name) if known else name: _typed(values[name], kind)
         for name, kind in kinds.items()
@@ -267,6 +268,18 @@ def _attributes(op: Operation) -> dict[str, Json]:
     if (layer := layer_of(op)) is not None:
         written["struct_name"] = _typed(layer, "str")
     return written
+
+
+def _stated_values(op: Operation) -> dict[str, Any]:
+    """Its attributes, and more fully where Paddle 3 cannot run what Paddle 2 could."""
+    values = dict(op.definition.python_attributes(op.attributes))
+    if op.name == "pd_op.lod_reset":  # It insists on offsets, though an operand overrides them.
+        values["target_lod"] = values["target_lod"] or [0]
+    elif op.name == "pd_op.einsum" and isinstance(packed := op.operands[0].type, TupleType):
+        shapes = [getattr(member, "shape", None) for member in packed.types]
+        if None not in shapes:
+            values["equation"] = spelt_out(values["equation"], [len(dims or ()) for dims in shapes])
+    return values
 
 
 def _entry(name: str, attribute: Json) -> Json:

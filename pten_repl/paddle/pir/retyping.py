@@ -8,7 +8,7 @@ wherever we can infer a type, it takes the place of the declared one.
 
 from collections.abc import Hashable, Sequence
 
-from pten_repl.dialects.pd_op.operands import UnforeseeableError
+from pten_repl.dialects.pd_op.spec import is_unforeseeable, lacks_rank
 from pten_repl.dialects.pd_op.tensor_arrays import TensorArrayType
 from pten_repl.ir.diagnostics import PtenError
 from pten_repl.ir.operation import Block, Operation
@@ -16,6 +16,8 @@ from pten_repl.ir.rules import TypeRule
 from pten_repl.ir.types import DYNAMIC, TensorType, TupleType
 from pten_repl.ir.uniqued import Type
 from pten_repl.tensors.operands import HostOperand
+
+_YIELDING = ("pd_op.if", "pd_op.pylayer")
 
 
 def correct_types(body: Block) -> None:
@@ -28,17 +30,6 @@ def widened(one: TensorType, other: TensorType) -> TensorType:
     if one.shape is not None and other.shape is not None and len(one.shape) == len(other.shape):
         dims = [a if a == b else DYNAMIC for a, b in zip(one.shape, other.shape, strict=True)]
     return TensorType.get(one.context, dims, other.element_type, None)
-
-
-def leaves_rank_open(error: PtenError) -> bool:
-    """Whether inference failed only because the rank is for each run to decide."""
-    return any(isinstance(each, UnforeseeableError) for each in (error, error.__context__))
-
-
-def lacks_rank(type_: Type) -> bool:
-    if isinstance(type_, TupleType):
-        return any(map(lacks_rank, type_.types))
-    return isinstance(type_, TensorType) and type_.shape is None
 
 
 class _Corrector:
@@ -63,8 +54,8 @@ class _Corrector:
         types = [operand.type for operand in op.operands]
         takes_array = any(isinstance(type_, TensorArrayType) for type_ in types)
         if takes_array and op.name != "pd_op.array_length":
-            # An array's tensors may differ in all but their rank.
-            return [_vague(result.type, keep_rank=True) for result in op.results]
+            # An array's tensors may differ in all but their rank, which a pop is not told.
+            return [_vague(each.type, op.name != "pd_op.array_pop") for each in op.results]
         if any(map(lacks_rank, types)):
             return [_vague(result.type) for result in op.results]
         if (rule := op.definition.rule(TypeRule)) is None:
@@ -74,7 +65,7 @@ class _Corrector:
         try:
             inferred = rule.result_types(op.definition, op.operands, op.attributes)
         except PtenError as error:  # If the op is wrong, verifying or running it will say how.
-            return [_vague(result.type) for result in op.results if leaves_rank_open(error)]
+            return [_vague(result.type) for result in op.results if is_unforeseeable(error)]
         if key:
             self._known[key] = inferred
         return inferred
@@ -84,7 +75,7 @@ class _Corrector:
         for block in blocks:
             self.block(block)
         yields = [block.last.operands for block in blocks if block.last]
-        if op.name == "pd_op.if" and all(len(each) == len(op.results) for each in yields):
+        if op.name in _YIELDING and all(len(each) == len(op.results) for each in yields):
             for result, *values in zip(op.results, *yields, strict=True):
                 result.type = _covering([value.type for value in values] or [result.type])
 

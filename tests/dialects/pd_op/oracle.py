@@ -21,14 +21,17 @@ RECORDED = Path(__file__).with_name("recorded.npz")
 # Paddle 3 has dropped most ops on LoD tensors, so Paddle 2 runs them: input and output slots.
 LEGACY = {
     "lod_reset": ("X Y", "Out"),
+    "row_conv": ("X Filter", "Out"),
     "sequence_concat": ("X", "Out"),
     "sequence_conv": ("X PaddingData Filter", "Out"),
+    "sequence_enumerate": ("X", "Out"),
     "sequence_expand": ("X Y", "Out"),
     "sequence_expand_as": ("X Y", "Out"),
     "sequence_pad": ("X PadValue", "Out Length"),
     "sequence_pool": ("X", "Out MaxIndex"),
     "sequence_reshape": ("X", "Out"),
     "sequence_reverse": ("X", "Y"),
+    "sequence_scatter": ("X Ids Updates", "Out"),
     "sequence_slice": ("X Offset Length", "Out"),
     "sequence_softmax": ("X", "Out"),
     "sequence_unpad": ("X Length", "Out"),

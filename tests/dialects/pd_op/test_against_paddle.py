@@ -10,6 +10,7 @@ pytestmark = pytest.mark.oracle
 
 # In float64, Paddle has no kernel for the first three, and misreads box_coder's `variance`.
 ONLY_FLOAT32 = {"log_loss", "lrn", "sequence_conv", "box_coder"}
+ONLY_FLOAT32 |= {"quantize_linear", "row_conv"}  # Nor for these.
 
 
 def check(cases, folder):

@@ -2,6 +2,7 @@
 
 from pten_repl.dialects.pd_op import pd_op
 from pten_repl.tensors.desc_tensor import DescTensor, VarDesc
+from pten_repl.tensors.inference import CostRule
 
 
 def described(*dims, dtype="float32"):
@@ -30,4 +31,5 @@ def test_unknown_image_sizes_leave_the_channels_known():
 def test_flops_count_a_multiply_and_an_add_for_each_weight_and_position():
     x, weight = described(2, 4, 8, 8), described(6, 2, 3, 3)
     out = pd_op.conv2d(x, weight, groups=2)
-    assert pd_op.conv2d.flops(out, x, weight) == 2 * (2 * 6 * 6) * (6 * 2 * 3 * 3)
+    (cost,) = (rule for rule in pd_op.conv2d.rules if isinstance(rule, CostRule))
+    assert cost.function(out, x, weight) == 2 * (2 * 6 * 6) * (6 * 2 * 3 * 3)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from pten_repl.dialects.pd_op import pd_op
+from pten_repl.dialects.pd_op.linalg import spelt_out
 
 X = np.random.default_rng(0).standard_normal((2, 4, 3, 2), np.float32)
 MANY = [40_000]
@@ -56,3 +57,22 @@ def test_other_names_and_views():
     np.testing.assert_array_equal(pd_op.view_shape(X, dims=[-1, 6]), X.reshape(-1, 6))
     np.testing.assert_array_equal(pd_op.view_dtype(X, dtype="int16"), X.view("int16"))
     assert pd_op.empty([2]).tolist() == pd_op.empty_like(X[0, 0, 0]).tolist() == [0, 0]
+
+
+def test_factors_multiply_back():
+    u, s, vh = (part.numpy() for part in pd_op.svd(X))
+    np.testing.assert_allclose((u * s[..., None, :]) @ vh, X, atol=1e-5)
+    assert pd_op.svd(X, full_matrices=True)[0].shape == (2, 4, 3, 3)
+    square = X[0, 0, :2]
+    w, v = (part.numpy() for part in pd_op.eigh(square, uplo="U"))
+    np.testing.assert_allclose((v * w) @ v.T, np.triu(square) + np.triu(square, 1).T, atol=1e-5)
+
+
+def test_dequantizing_scales_each_channel():
+    steps, scales, zero = np.int8([[127, -127], [0, 127]]), np.float32([2, 4]), np.float32([0])
+    out, *_ = pd_op.dequantize_linear(steps, scales, zero, zero, zero, quant_axis=1)
+    assert out.tolist() == [[2, -4], [0, 4]]
+
+
+def test_an_equation_is_spelt_out_for_paddle():
+    assert spelt_out("...ij,...jk", [4, 3]) == "baij,ajk->baik"

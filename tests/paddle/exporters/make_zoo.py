@@ -58,9 +58,6 @@ class Applied(nn.Layer):
         super().__init__()
         make, self.prepare = LAYERS.get(name, (lambda: None, PLAIN.get(name)))
         self.layer = make()
-        for key, parameter in self.named_parameters():
-            drawn = 0.3 * normal(key, *parameter.shape)
-            parameter.set_value(np.abs(drawn) + 0.5 if "variance" in key else drawn)
 
     def forward(self, x):
         out = self.prepare(x)
@@ -69,10 +66,13 @@ class Applied(nn.Layer):
         return out
 
 
-def export(folder, name):
-    feeds, net, prefix = {"x": normal("x", 3, 144)}, Applied(name), str(folder / "model")
+def export(folder, net, feeds, shapes):
+    for key, parameter in net.named_parameters():
+        drawn = (0.3 * normal(key, *parameter.shape)).astype(parameter.numpy().dtype)
+        parameter.set_value(np.abs(drawn) + 0.5 if "variance" in key else drawn)
     net.eval()
-    specs = [static.InputSpec([None, 144], "float32", "x")]
+    prefix = str(folder / "model")
+    specs = [static.InputSpec(shapes[key], feed.dtype.name, key) for key, feed in feeds.items()]
     paddle.jit.save(paddle.jit.to_static(net, specs, full_graph=True), prefix)
     paddle.enable_static()
     exe = static.Executor(paddle.CPUPlace())
@@ -83,14 +83,22 @@ def export(folder, name):
         save_arrays(folder, feeds, exe.run(program, feed=feeds, fetch_list=fetches))
 
 
-if __name__ == "__main__":
+def export_applied(folder, name):
+    export(folder, Applied(name), {"x": normal("x", 3, 144)}, {"x": [None, 144]})
+
+
+def export_each(export_one, names):
     warnings.simplefilter("ignore")
-    for name in sys.argv[2:] or [*PLAIN, *LAYERS]:
+    for name in sys.argv[2:] or names:
         folder = Path(sys.argv[1], name)
         try:
             with paddle.utils.unique_name.guard():
-                export(folder, name)
+                export_one(folder, name)
         except Exception as error:
             shutil.rmtree(folder, ignore_errors=True)
             print(f"Paddle cannot export {name}: {' '.join(str(error).split())[-200:]}")
         paddle.disable_static()
+
+
+if __name__ == "__main__":
+    export_each(export_applied, [*PLAIN, *LAYERS])

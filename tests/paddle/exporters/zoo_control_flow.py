@@ -1,6 +1,7 @@
 """Python's branches and loops, which `paddle.jit.to_static` turns into ops."""
 
 import paddle
+from make_models import PIR
 
 
 def growing(x):
@@ -39,11 +40,11 @@ def breaking(x):
 
 def nested(x):
     i, total = paddle.zeros([], "int64"), x.mean()
+    j = i + 0  # If a loop is first to set it, Paddle 3.3 fails one export in two.
     while i < 3:
         j = paddle.zeros([], "int64")
         while j < i:
-            last = total * 2
-            total = last + 1
+            total = total * 2 + 1
             j = j + 1
         i = i + 1
     return total
@@ -80,6 +81,28 @@ def assigned_in_loop(x):
     return y
 
 
+def popping(x):
+    items = [x]
+    for i in range(paddle.shape(x)[0]):
+        items.append(items[-1] * 2 + items[i])
+    first = items.pop(0)
+    return paddle.concat(items, 1), first + 1
+
+
+class Doubling(paddle.autograd.PyLayer):
+    @staticmethod
+    def forward(ctx, x):
+        return x.tanh() * 2
+
+    @staticmethod
+    def backward(ctx, grad):
+        return grad
+
+
+def py_layer(x):
+    return Doubling.apply(x) + 1
+
+
 CONTROL_FLOW = {
     f.__name__: f
     for f in (
@@ -92,5 +115,8 @@ CONTROL_FLOW = {
         one_armed,
         returning,
         assigned_in_loop,
+        py_layer,
     )
 }
+if PIR:  # Paddle 2.6 cannot export it.
+    CONTROL_FLOW["popping"] = popping

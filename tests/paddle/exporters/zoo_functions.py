@@ -24,6 +24,15 @@ ACTIVATIONS = (
     "hardshrink softshrink tanhshrink softplus softsign log_sigmoid leaky_relu thresholded_relu "
     "softmax log_softmax glu normalize"
 )
+EQUATIONS = "...ij,...kj", "...j,jk->k...", "a...,...->a..."
+
+
+def factorizations(x):
+    """Each is put together again, since a vector's sign is free."""
+    a = rows(x)[:, :4, :3]
+    (u, s, vh), (w, v) = paddle.linalg.svd(a), paddle.linalg.eigh(a[:, :3], "U")
+    products = (u * s.unsqueeze(1)) @ vh, paddle.matmul(v * w.unsqueeze(1), v, transpose_y=True)
+    return s, w, *products, *paddle.linalg.qr(a), paddle.linalg.eigvalsh(a[:, :3])
 
 
 def assigned(x):
@@ -278,6 +287,10 @@ FUNCTIONS = {
         F.dropout(x, 0.3, training=False),
         F.dropout(x, 0.3, training=False, mode="downscale_in_infer"),
     ],
+    "ellipsis": lambda x: [paddle.einsum(e, image(x), rows(x)[0, :6, :6]) for e in EQUATIONS],
+    "factorizations": factorizations,
+    "nextafter": lambda x: paddle.nextafter(x, -x) - x,
+    "shard_index": lambda x: paddle.shard_index(ints(x[:, :1], 9), 9, 2, 1),
     "roi_align": lambda x: paddle.vision.ops.roi_align(
         image(x), paddle.to_tensor([[0.0, 1, 4, 5]] * 3), paddle.ones([3], "int32"), 2
     ),

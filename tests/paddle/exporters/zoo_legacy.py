@@ -28,11 +28,17 @@ def sequences(x):
     words.desc.set_lod_level(1)
     padded, lengths = static.nn.sequence_pad(words, paddle.zeros([1]))
     offsets = paddle.to_tensor([[1], [0], [4]])
+    ids = legacy("lod_reset", {"X": words[:, :1].abs(), "Y": words}).astype("int64")
     results = [
         static.nn.sequence_unpad(padded * 2, lengths),
         static.nn.sequence_concat([words, words]),
         static.nn.sequence_expand_as(x, words),
         static.nn.sequence_reshape(words, 12),
+        static.nn.sequence_enumerate(ids, 3, 7).astype("float32"),
+        legacy("row_conv", {"X": words, "Filter": x[:, :6]}),
+        paddle.split(words, 2, 1)[1],
+        paddle.topk(words, 2)[1].astype("float32"),
+        paddle.concat([words, words]),
         static.nn.sequence_slice(words, offsets, offsets + 2),
     ]
     for result in results:
@@ -40,7 +46,30 @@ def sequences(x):
     return [static.nn.sequence_pool(result, "sqrt") for result in results]
 
 
+def quantized(x, scale, axis):
+    inputs = {"Scale": scale.abs() + 1, "ZeroPoint": scale * 0}
+    steps = legacy("quantize_linear", inputs | {"X": x}, "Y", quant_axis=axis, bit_length=6)
+    return steps, legacy("dequantize_linear", inputs | {"X": steps}, "Y", quant_axis=axis)
+
+
+def suppressed(x):
+    corners = rows(x)[:, :, :2]
+    inputs = {"BBoxes": paddle.concat([corners, corners + 2], 2), "Scores": rows(x)[:, :3]}
+    limits = {"score_threshold": 0.1, "nms_top_k": 8, "keep_top_k": 5}
+    boxes = legacy("multiclass_nms", inputs, **limits)
+    boxes.desc.set_lod_level(1)
+    return static.nn.sequence_pool(boxes, "sum")
+
+
 LEGACY = {
+    "quantized": lambda x: [*quantized(x, x[0, :1], -1), *quantized(rows(x), x[0, :12], 1)],
+    "suppressed": suppressed,
+    "fc": lambda x: legacy(
+        "fc",
+        {"Input": rows(x), "W": rows(x)[0], "Bias": x[1, :12]},
+        in_num_col_dims=2,
+        activation_type="relu",
+    ),
     "sequences": sequences,
     "axis": lambda x: [
         legacy("elementwise_add", {"X": image(x), "Y": x[0, :4]}, axis=1),
