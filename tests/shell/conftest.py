@@ -1,3 +1,4 @@
+import atexit
 import shutil
 from pathlib import Path
 
@@ -40,4 +41,5 @@ def notebook(folder, monkeypatch):
     yield notebook
     shell.extension_manager.unload_extension("pten_repl")
     shell.restore_sys_module_state()
+    atexit.unregister(shell.atexit_operations)  # Each would run a full collection.
     InteractiveShell.clear_instance()
