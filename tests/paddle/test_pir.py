@@ -169,3 +169,22 @@ def test_what_is_popped_from_a_list_may_have_any_rank():
       (%5) = "pd_op.fetch" (%4) {{col:0,name:"y"}} : (tensor<f32>) -> tensor<f32>
     """)
     assert run(program, {"x": [1, 2]})[0].tolist() == [1, 2]
+
+
+def test_a_loops_stand_in_is_saved_with_the_type_of_its_result(tmp_path):
+    """Else Paddle's predictor and `jit.load` refuse the file."""
+    row = "tensor<2xf32>"
+    program = pasted(f"""
+      (%0) = "pd_op.full" () {{dtype:float32,shape:[],value:0}} : () -> {row}
+      (%1) = "pd_op.while" (cond=%go, inputs=%0) {{
+      ^%arg_0
+        (%2) = "pd_op.logical_not" (%go) {{}} : (tensor<b>) -> tensor<b>
+        () = "cf.yield" (%2, %x) {{}} : (tensor<b>, {row}) ->
+      }}
+    """)
+    save(program, tmp_path / "m")
+    ops = top_ops(tmp_path / "m.json")
+    types = {result["%"]: result["TT"] for op in ops for result in op["O"]}
+    (loop,) = (op for op in ops if op["#"] == "1.while")
+    assert types[loop["I"][1]["%"]] == loop["O"][0]["TT"]
+    assert run(load(tmp_path / "m"), {"go": True, "x": [1, 2]})[0].tolist() == [1, 2]

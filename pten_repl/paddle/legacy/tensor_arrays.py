@@ -19,6 +19,8 @@ def translated(call: Call, ranks: Ranks) -> Outputs | None:
         ranks[name] = len(dims_of(call["X"]))
         if name in call.scope:  # Else nothing ever reads it.
             call.op("array_write_", call.scope[name], call["X"], call["I"])
+            # Setting it makes it a branch's result; Paddle's predictor drops a branch with none.
+            call.scope[name] = call.scope[name]
         call.unread.clear()
         return {}
     source = legacy.inputs.get("X") or legacy.inputs.get("Input")

@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pten_repl.dialects.pd_op.linalg import spelt_out
@@ -19,7 +19,7 @@ from pten_repl.ir.elements import DenseArrayAttr, dtype_of
 from pten_repl.ir.limits import bulk_work
 from pten_repl.ir.operation import Block, Operation, Value
 from pten_repl.ir.program import Program
-from pten_repl.ir.types import NoneType, TensorType, TupleType
+from pten_repl.ir.types import NoneType, TensorType, TupleType, shapes_agree
 from pten_repl.ir.uniqued import Attribute, Type
 from pten_repl.paddle.addressing import layer_of
 from pten_repl.paddle.pir import vocabulary
@@ -120,8 +120,10 @@ class _Writer:
         node["OA"].append(_entry("persistable", _typed([True], "bool[]")))
         return node
 
-    def _handing_on(self, name: str, value: Value, attributes: list[Json]) -> Json:
-        result = {"%": next(self._result_ids), "TT": self.type(value.type)}
+    def _handing_on(
+        self, name: str, value: Value, attributes: list[Json], type_: Type | None = None
+    ) -> Json:
+        result = {"%": next(self._result_ids), "TT": self.type(type_ or value.type)}
         flags = [_entry("stop_gradient", _typed([value not in self._learning], "bool[]"))]
         return {
             "#": name,
@@ -158,6 +160,9 @@ class _Writer:
         if (target := overwritten_by(op)) and not _is_spare(target, op):
             nodes.append(self._handing_on("1.assign", target, []))
             ids[operands.index(target)] = nodes[0]["O"][0]["%"]
+        for place, type_ in _misfit_starts(op):
+            nodes.append(self._handing_on("1.assign", op.operands[place], [], type_))
+            ids[place] = nodes[-1]["O"][0]["%"]
         attributes = _attributes(op)
         attributes["stop_gradient"] = _typed(self._stop_gradient(op), "bool[]")
         entries = [_entry(name, attribute) for name, attribute in attributes.items()]
@@ -213,10 +218,9 @@ class _Writer:
                 return {"#": "NULL"}
             case TupleType():
                 return {"#": "0.t_vec", "D": [self.type(member) for member in type_.types]}
-            case TensorType(shape=dims, encoding=None):
-                # Paddle has no unknown rank, and infers the true one as it runs.
-                dims = (-1,) if dims is None else dims
-                return {"#": "0.t_dtensor", "D": [_element(type_), dims, "NCHW", [], 0]}
+            case TensorType(encoding=None):
+                data: Json = [_element(type_), _stated_dims(type_), "NCHW", [], 0]
+                return {"#": "0.t_dtensor", "D": data}
             case TensorArrayType(element=element):
                 data = [_element(element), element.shape or (), "NCHW"]
                 return {"#": "1.t_dense_tensor_array", "D": data}
@@ -235,6 +239,21 @@ def _is_spare(value: Value, op: Operation) -> bool:
     maker = value.op
     is_computed = maker and maker.parent is op.parent and maker.operands and not maker.regions
     return bool(is_computed) and len(value.uses) == 1
+
+
+def _misfit_starts(op: Operation) -> Iterator[tuple[int, Type]]:
+    """Paddle wants a loop's operands declared like its results, even those that are never read."""
+    carried = zip(op.operands[1:], op.results, strict=False) if op.name == "pd_op.while" else ()
+    for place, (first, last) in enumerate(carried, 1):
+        if isinstance(first.type, TensorType) and isinstance(last.type, TensorType):
+            is_alike = first.type.element_type is last.type.element_type
+            if not (is_alike and shapes_agree(_stated_dims(first.type), _stated_dims(last.type))):
+                yield place, last.type
+
+
+def _stated_dims(tensor: TensorType) -> tuple[int, ...]:
+    """Paddle has no unknown rank, and infers the true one as it runs."""
+    return (-1,) if tensor.shape is None else tensor.shape
 
 
 def _with_gaps(op: Operation) -> list[Value | None]:
