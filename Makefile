@@ -22,7 +22,7 @@ lint: $(VENV)/.with-dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.with-bench
-	$(BIN)/python benchmarks/magics.py
+	for name in magics declare tensor_stats ir_speed; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/generate.py

@@ -1,5 +1,6 @@
 """`run`: a program's outputs for some inputs."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ from pten_repl.ir.services import DisplayableBuiltin
 from pten_repl.tensors.backends import NUMPY, Backend, get_backend
 from pten_repl.tensors.dense_tensor import DenseTensor
 from pten_repl.tensors.ir_types import spec_of
+
+_LARGE_BLOCK_BYTES = 16 << 20
 
 
 class Outputs(DisplayableBuiltin, list[Any]):
@@ -58,6 +61,7 @@ def run(
     )
     arguments = list(bound.values())[: len(entry.block.arguments)]
     allow_nesting()
+    _keep_freed_memory()
     with (
         np.errstate(all="ignore"),
         progress.reporting(lambda: f"{interpreter.steps_done:,} ops run"),
@@ -70,6 +74,15 @@ def run(
         if result is not None  # A side output that its kernel does not make.
     ]
     return Outputs(owned, interpreter.printed, interpreter.reorders)
+
+
+@functools.cache
+def _keep_freed_memory() -> None:
+    """glibc gives freed memory back to the system until it has seen a large block freed.
+
+    Until then each layer of a model faults its temporaries in afresh, a fifth of BERT's time.
+    """
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
 
 
 def _home(value: Value, backend: Backend) -> Backend:

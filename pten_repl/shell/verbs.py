@@ -35,6 +35,7 @@ from pten_repl.shell.lab import open_lab
 from pten_repl.shell.reports import Backends, Help, IrText, Undone, backends
 from pten_repl.shell.words import text_of
 from pten_repl.tensors.backends import get_backend
+from pten_repl.tensors.statistics import Stats, stats
 from pten_repl.views.graphs.graph import DEFAULT_LIMIT, Graph, graph
 from pten_repl.views.showing import View, doc, show
 from pten_repl.views.storage.census import storage
@@ -219,6 +220,12 @@ def _meta(session: Session, tensor: Any, index: Literal | None = None) -> Any:
     return meta(_data(tensor), position, names=session.variables)
 
 
+@command("stats", "%pten stats a", "pten stats tensor.npy")
+def _stats(tensor: Any) -> Stats:
+    """Give a tensor's range, mean, NaNs and infinities."""
+    return stats(_data(tensor))
+
+
 @command("slice", "%pten slice a")
 def _slice(tensor: Any) -> Any:
     """Move through a tensor's axes with sliders."""
@@ -282,7 +289,10 @@ def _backend(session: Session, name: str | None = None) -> Backends:
 
 @command("lab", None, "pten lab")
 def _lab(folder: Path = Path("pten-notebooks")) -> None:
-    """Open JupyterLab on a copy of the notebooks. Files that are already there are kept."""
+    """Open JupyterLab on a copy of the notebooks.
+
+    Files that are already in the folder are kept.
+    """
     open_lab(folder)
 
 
