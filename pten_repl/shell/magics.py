@@ -88,7 +88,9 @@ class PtenMagics(Magics):
         self.cell = Source(info.raw_cell or "", f"In[{self.shell.displayhook.prompt_count}]")
 
     def cell_name(self, filename: str) -> str:
-        count = getattr(self.shell.compile, "_filename_map", {}).get(filename)  # IPython 8 on.
+        # IPython 7 has the cell's number only in the name; later ones keep a table.
+        named = re.match(r"<ipython-input-(\d+)-", filename)
+        count = getattr(self.shell.compile, "_filename_map", {}).get(filename, named and named[1])
         return filename if count is None else f"In[{count}]"
 
     def complete_line(self, shell: Any, event: Any) -> list[str]:

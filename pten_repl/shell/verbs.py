@@ -221,9 +221,13 @@ def _meta(session: Session, tensor: Any, index: Literal | None = None) -> Any:
 
 
 @command("stats", "%pten stats a", "pten stats tensor.npy")
-def _stats(tensor: Any) -> Stats:
-    """Give a tensor's range, mean, NaNs and infinities."""
-    return stats(_data(tensor))
+def _stats(tensor: Any) -> Stats | dict[str, Stats]:
+    """Give a tensor's range, mean, NaNs and infinities.
+
+    Given a dict of tensors, such as an `.npz` file, it gives those of each.
+    """
+    data = _data(tensor)
+    return {name: stats(data[name]) for name in data} if isinstance(data, Mapping) else stats(data)
 
 
 @command("slice", "%pten slice a")

@@ -48,6 +48,12 @@ def test_run_writes_its_outputs_in_order(shell):
     assert np.abs(np.load("out.npz")["out0"] - expected).max() < 1e-4 * np.abs(expected).max()
 
 
+def test_stats_of_an_archive_are_given_for_each_tensor(shell):
+    image = np.load("in.npz")["image"]
+    assert json.loads(shell("stats in.npz --json"))["image"]["max"] == image.max()
+    assert "image" in shell("stats in.npz")
+
+
 def test_standard_input_as_windows_saves_it(shell, monkeypatch):
     saved = PROGRAM.replace("\n", "\r\n").encode("utf-8-sig")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(saved)))
