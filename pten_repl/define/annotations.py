@@ -77,7 +77,7 @@ def _keyed(trait: Trait) -> Trait:
     return dataclasses.replace(trait, key=fingerprint(checks)) if checks else trait
 
 
-def _without_none(annotation: Any) -> tuple[Any, bool]:
+def without_none(annotation: Any) -> tuple[Any, bool]:
     options = typing.get_args(annotation)
     is_union = typing.get_origin(annotation) in (types.UnionType, typing.Union)
     if not is_union or type(None) not in options:
@@ -92,7 +92,7 @@ def _marked(annotation: Any, kind: type[Any]) -> Any:
 
 
 def _value(name: str, annotation: Any, default: Any = _UNSAID) -> ValueDef:
-    annotation, optional = _without_none(annotation)
+    annotation, optional = without_none(annotation)
     if typing.get_origin(annotation) is list:
         return ValueDef(name, _type_constraint(typing.get_args(annotation)[0]), Arity.VARIADIC)
     arity = Arity.OPTIONAL if optional or default is None else Arity.ONE
@@ -137,7 +137,7 @@ def _results(op_name: str, annotation: Any, names: Sequence[str]) -> tuple[Value
 
 
 def _attribute(parameter: inspect.Parameter) -> AttributeDef:
-    annotation, optional = _without_none(parameter.annotation)
+    annotation, optional = without_none(parameter.annotation)
     default = parameter.default
     constraint = _marked(annotation, AttributeConstraint)
     constraint = constraint or attribute_constraint(Any if annotation is _UNSAID else annotation)

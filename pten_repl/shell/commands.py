@@ -3,13 +3,12 @@
 import functools
 import inspect
 import re
-import types
-import typing
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NewType, TypeVar
 
+from pten_repl.define.annotations import without_none
 from pten_repl.ir.diagnostics import PtenError, did_you_mean
 from pten_repl.ir.program import Program
 from pten_repl.ir.source import Source, Span
@@ -81,7 +80,7 @@ class Command:
         return [
             Parameter(
                 each.name,
-                _without_none(each.annotation),
+                without_none(each.annotation)[0],
                 each.kind is each.KEYWORD_ONLY,
                 each.default is each.empty,
             )
@@ -228,9 +227,3 @@ def _read(kind: Any, word: Span, session: Session) -> Any:
             raise PtenError(f"this must be {'a whole number' if kind is int else 'True or False'}")
         return value
     return session.read_program(word) if kind is Program else session.thing(word)
-
-
-def _without_none(annotation: Any) -> Any:
-    if typing.get_origin(annotation) in (types.UnionType, typing.Union):
-        return typing.get_args(annotation)[0]
-    return annotation

@@ -44,10 +44,6 @@ class Backend(ABC):
     def to_numpy(self, array: Array) -> NDArray[Any]: ...
 
     @abstractmethod
-    def synchronize(self) -> None:
-        """Wait for all work that was started."""
-
-    @abstractmethod
     def free_bytes(self) -> int: ...
 
     @abstractmethod
@@ -85,9 +81,6 @@ class _NumPy(Backend):
 
     def to_numpy(self, array: Array) -> NDArray[Any]:
         return np.asarray(array)
-
-    def synchronize(self) -> None:
-        pass
 
     def free_bytes(self) -> int:
         import psutil
@@ -143,9 +136,6 @@ class _CuPy(Backend):
 
     def to_numpy(self, array: Array) -> NDArray[Any]:
         return np.asarray(self.xp.asnumpy(array))
-
-    def synchronize(self) -> None:
-        self.xp.cuda.runtime.deviceSynchronize()
 
     def free_bytes(self) -> int:
         free, _ = self.xp.cuda.runtime.memGetInfo()

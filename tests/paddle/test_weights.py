@@ -52,7 +52,7 @@ def test_a_missing_or_swapped_parameter_file_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", [b"../outside_0", b"/tmp/outside", b"a/../../out_", b"..\\outside_0"]
+    "name", [b"../outside_0", b"/abs/outside", b"a/../../out_", b"..\\outside_0"]
 )
 def test_a_parameter_name_cannot_leave_the_folder(tmp_path, name):
     path = copied(SPLIT, tmp_path) / "__model__"

@@ -200,7 +200,10 @@ def logsumexp(
     return out if keepdim else out.squeeze(axes)
 
 
-def _variance(x: Array, axis: Sequence[int], keepdim: bool, correction: float) -> Array:
+def _variance(
+    x: Array, axis: Sequence[int], keepdim: bool, unbiased: bool, correction: float
+) -> Array:
+    correction = correction if unbiased or correction != 1 else 0
     axes = _over(x, axis)
     centred = x - x.sum(axes, keepdims=True) / _count(x, axes)
     return (centred * centred).sum(axes, keepdims=keepdim) / max(0, _count(x, axes) - correction)
@@ -221,7 +224,7 @@ def var(
     correction: Double = 1.0,
 ) -> Array:
     """The squared distances from the mean, summed, over their number less `correction`."""
-    return _variance(x, axis, keepdim, correction if unbiased or correction != 1 else 0)
+    return _variance(x, axis, keepdim, unbiased, correction)
 
 
 @pd_op.shaped(on_floats(_reduction), Pure, samples=_SPREADS)
@@ -236,7 +239,7 @@ def std(
     correction: Double = 1.0,
 ) -> Array:
     """The square root of `var`."""
-    return xp.sqrt(_variance(x, axis, keepdim, correction if unbiased or correction != 1 else 0))
+    return xp.sqrt(_variance(x, axis, keepdim, unbiased, correction))
 
 
 def _norm(xp: ArrayModule, x: Array, order: float, axes: Dims | None, keepdim: bool) -> Array:
